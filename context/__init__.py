@@ -1,0 +1,1 @@
+"""The context-mode MCP server and command."""

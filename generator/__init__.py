@@ -1,0 +1,1 @@
+"""What Codex reads: hooks.json, config.toml, quoting and trust."""

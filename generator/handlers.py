@@ -1,0 +1,34 @@
+"""One hook handler as Codex sees it after loading a file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Handler:
+    event: str
+    type: Literal["command", "mcp_tool"]
+    source: Path
+    line: int
+    # Position among the event's groups and within the group, as trust keys count it.
+    group_index: int
+    handler_index: int
+    # None when it is absent or when the event ignores it.
+    matcher: str | None
+    # In seconds, after Codex's defaults and caps.
+    timeout: int
+    command: str = ""
+    command_windows: str | None = None
+    status_message: str | None = None
+    is_async: bool = False
+    context_limit: int | None = None
+    blocks_on_failure: bool = False
+    server: str = ""
+    tool: str = ""
+    input: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def label(self) -> str:
+        """What this handler runs, for a person to read."""
+        return self.command if self.type == "command" else f"mcp_tool {self.server}/{self.tool}"

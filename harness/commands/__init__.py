@@ -1,0 +1,1 @@
+"""One module for each `hookrig` command, holding a function of the same name."""

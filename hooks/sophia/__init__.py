@@ -1,0 +1,1 @@
+"""The Sophia pack: instructions, routing hints and reminders."""
