@@ -1,0 +1,64 @@
+"""Where a Codex home keeps its settings, and what they say about hooks."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..hooks.codex_home import codex_home
+from ..hooks.toml_files import read_toml
+
+# In order of precedence; `codex_hooks` is the older name.
+FEATURE_FLAGS = ("hooks", "codex_hooks")
+
+
+@dataclass(frozen=True)
+class CodexHome:
+    path: Path
+
+    @property
+    def hooks_file(self) -> Path:
+        return self.path / "hooks.json"
+
+    @property
+    def config_file(self) -> Path:
+        return self.path / "config.toml"
+
+
+def find_home(user_home: Path | None = None) -> CodexHome:
+    """`user_home/.codex`, or else the home that Codex would use."""
+    return CodexHome(Path(os.path.abspath(user_home / ".codex" if user_home else codex_home())))
+
+
+def table(config: dict[str, Any], *keys: str) -> dict[str, Any]:
+    """The table at `keys`, or an empty one when it is missing or is not a table."""
+    for key in keys:
+        value = config.get(key)
+        config = value if isinstance(value, dict) else {}
+    return config
+
+
+def disabling_flag(config: dict[str, Any]) -> str | None:
+    """The key under [features] that switches hooks off, if one does.
+
+    Raises ValueError when the setting cannot be understood.
+    """
+    features = config.get("features", {})
+    if not isinstance(features, dict):
+        raise ValueError("`features` is not a table")
+    for flag in FEATURE_FLAGS:
+        if not isinstance(features.get(flag, True), bool):
+            raise ValueError(f"features.{flag} is {features[flag]!r}, but must be true or false")
+    deciding = next((flag for flag in FEATURE_FLAGS if flag in features), None)
+    return deciding if deciding and not features[deciding] else None
+
+
+def feature_warnings(home: CodexHome) -> list[str]:
+    """Why hooks may be switched off in `home`. They are on unless config.toml says otherwise."""
+    try:
+        flag = disabling_flag(read_toml(str(home.config_file)))
+    except (OSError, ValueError) as error:
+        return [f"Cannot tell whether hooks are switched on in {home.config_file}: {error}"]
+    if flag:
+        return [f"Hooks are switched off: {home.config_file} has `{flag} = false` under [features]."]
+    return []
