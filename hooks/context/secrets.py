@@ -1,0 +1,111 @@
+"""Mask recognisable secrets in text. This is best effort: a secret that looks like a word stays.
+
+Compiling a pattern takes longer than most hooks spend on their work, so each one is compiled only
+when its literal start occurs in the text. That start also lets `re` skip through megabytes.
+"""
+
+import re
+
+MASK = "[masked]"
+
+Span = tuple[int, int]
+
+# The start that an issuer gives its tokens, and what follows it.
+ISSUED_TOKENS = {
+    "sk-": r"(?=[\w-]{0,200}[0-9A-Z])[\w-]{16,}",
+    "sk_": r"(?:live|test)_\w{10,}",
+    "rk_": r"(?:live|test)_\w{10,}",
+    "whsec_": r"[\w+/=]{16,}",
+    **dict.fromkeys(("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"\w{20,}"),
+    **dict.fromkeys(("glpat-", "glrt-", "dckr_pat_", "GOCSPX-", "sb_secret_"), r"[\w-]{16,}"),
+    **dict.fromkeys(("npm_", "hf_", "gsk_", "xai-", "shpat_", "dop_v1_", "lin_api_"), r"[A-Za-z0-9]{30,}"),
+    **dict.fromkeys(("AKIA", "ASIA"), r"[A-Z0-9]{16}\b"),
+    "LTAI": r"[A-Za-z0-9]{12,24}\b",
+    "AKID": r"[A-Za-z0-9]{32}\b",
+    "AIza": r"[\w-]{30,}",
+    "ya29.": r"[\w.-]{20,}",
+    "xox": r"[a-z]-[\w-]{10,}",
+    "xapp-": r"\d-[\w-]{10,}",
+    "pypi-": r"AgE[\w-]{20,}",
+    "hvs.": r"[\w-]{24,}",
+    "SG.": r"[\w-]{16,64}\.[\w-]{16,}",
+    "AGE-SECRET-KEY-": r"\w{20,}",
+    "eyJ": r"[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",
+}
+
+# Places that hold a secret whatever it looks like, matched in lower case. Group 1 is the secret.
+QUOTED_OR_WORD = r"""("[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'-][^\s"']*)"""
+SECRET_PLACES = {
+    "://": r"""[^\s/:@"']{0,200}+:(?!\d+[/?])([^\s/"']{1,300})@(?=[\w\[])""",
+    "https://": r"([\w-]{24,300}+)@",
+    "authorization": r"""\\?["']?[ \t]*[:=][ \t]*\\?["']?"""
+    r"(?:(?:bearer|basic|token|apikey|bot|negotiate)[ \t]+|(?=[\w.~+/=-]{0,60}\d))([\w.~+/=:-]{6,})",
+    "bearer ": r"(?=[\w.~+/-]{0,60}\d)([\w.~+/=-]{12,})",
+    "cookie: ": r"""([\w.-]{1,100}=[^\r\n"']+)""",
+    "hooks.slack.com/services/": r"([\w/]{20,})",
+    "/api/webhooks/": r"\d+/([\w-]{30,})",
+    "sig=": r"(?<=[?&]sig=)([\w%+/=]{20,})",
+    "signature=": r"([\w%+/=]{20,})",
+    "curl ": r"""[^\n]{0,300}?(?<= )(?:-u ?|--user[ =])["']?[^\s:]{0,100}:([^\s"']+)""",
+    "mysql": r"[^\n|;&]{0,200}? -p" + QUOTED_OR_WORD,
+    "sshpass ": r"-p ?" + QUOTED_OR_WORD,
+    "redis-cli ": r"[^\n|;&]{0,200}?(?<= )-a " + QUOTED_OR_WORD,
+    " login ": r"[^\n|;&]{0,200}?(?<= )-p " + QUOTED_OR_WORD,
+    "identified by ": r"('[^'\n]{1,200}')",
+}
+
+# Words that announce a secret, which then has to look like one: `token = next(tokens)` is code.
+PASSWORD_WORDS = ("password", "passwd", "passphrase", "_pass", "pwd", "secret", "密码", "密碼", "口令")
+KEY_WORDS = ("token", "key", "credential", "_auth", "chiave", "密钥", "秘钥", "令牌")
+PRIVATE_KEY = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+
+
+def mask_secrets(text: str) -> str:
+    """`text` with each secret replaced by MASK. Every line keeps its number."""
+    # Spans found in the lower-case copy must fit the text, and only this letter changes length.
+    lowered = text.replace("İ", "i").lower()
+    spans = [*_issued_tokens(text), *_private_keys(text), *_secret_places(text, lowered)]
+    if words := [word for word in (*PASSWORD_WORDS, *KEY_WORDS) if word in lowered]:
+        from .named_secrets import named_secrets
+
+        for word in words:
+            spans += named_secrets(text, lowered, word, is_password=word in PASSWORD_WORDS)
+    pieces: list[str] = []
+    done = 0
+    for start, end in sorted(spans):
+        if start >= done:
+            pieces += text[done:start], MASK
+        pieces.append("\n" * text.count("\n", max(start, done), end))
+        done = max(done, end)
+    return "".join(pieces) + text[done:]
+
+
+def _issued_tokens(text: str) -> list[Span]:
+    spans = []
+    for start, rest in ISSUED_TOKENS.items():
+        if start in text:
+            literal = re.escape(start)
+            # A token starts a word, or follows an escaped line break inside a JSON string.
+            pattern = rf"{literal}(?:(?<![\w-]{literal})|(?<=\\n{literal})){rest}"
+            spans += [found.span() for found in re.finditer(pattern, text, re.ASCII)]
+    return spans
+
+
+def _private_keys(text: str) -> list[Span]:
+    if "PRIVATE KEY" not in text:
+        return []
+    # The end marker is optional, because output is often cut short.
+    gap = r"""(?:[\s"'+,>]|\\[rn]){0,80}+"""
+    line = r"(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*|[A-Za-z0-9+/=]{16,}+"
+    end = rf"(?:(?:{gap}[A-Za-z0-9+/=]{{1,15}}){{0,2}}{gap}-----END [A-Z ]{{0,60}}-----)?"
+    return [found.span() for found in re.finditer(rf"{PRIVATE_KEY}(?:{gap}(?:{line}))++{end}", text)]
+
+
+def _secret_places(text: str, lowered: str) -> list[Span]:
+    return [
+        found.span(1)
+        for start, rest in SECRET_PLACES.items()
+        if start in lowered and (start[-2:] != "//" or "@" in text)
+        for found in re.finditer(re.escape(start) + rest, lowered, re.ASCII)
+        if not found[1].lstrip("\"'").startswith(("$", "{", "<", MASK))
+    ]

@@ -1,0 +1,127 @@
+"""Find the file in which Codex records a thread, and verify whose it is."""
+
+import json
+import os
+import sys
+
+from .codex_home import codex_home
+
+ROLLOUT_FOLDERS = ("sessions", "archived_sessions")
+PLAIN, COMPRESSED = ".jsonl", ".jsonl.zst"
+# The first record holds the model's base instructions, which take about 20 KB.
+MAX_HEADER_BYTES = 8 * 1024 * 1024
+
+
+class RolloutError(ValueError):
+    """A thread could not be identified. The message is fit to show as it is."""
+
+
+class Rollout:
+    """A verified thread. `project` is the folder that it started in."""
+
+    def __init__(self, path: str, thread_id: str, project: str) -> None:
+        self.path = path
+        self.thread_id = thread_id
+        self.project = project
+        # For a fork: the parent, and how many bytes of the parent's rollout it inherited.
+        self.forked_from: str | None = None
+        self.fork_offset: int | None = None
+
+
+def is_thread_id(value: object) -> bool:
+    """Whether `value` is a UUID as Codex writes them, which also makes it safe as a file name."""
+    return (
+        isinstance(value, str)
+        and [len(part) for part in value.split("-")] == [8, 4, 4, 4, 12]
+        and not value.strip("0123456789abcdef-")
+    )
+
+
+def find_rollout(thread_id: object, home: str | None = None) -> Rollout:
+    """The one rollout of `thread_id` in a Codex home, live or archived."""
+    thread_id = _checked_id(thread_id)
+    home = home or codex_home()
+    paths = _paths_of(thread_id, home)
+    if not paths:
+        raise RolloutError(
+            f"thread {thread_id} has no rollout in {home}. An ephemeral thread has none; otherwise check "
+            'that this process gets Codex\'s CODEX_HOME (env_vars = ["CODEX_HOME"] for an MCP server)'
+        )
+    if len(paths) > 1:
+        raise RolloutError(
+            f"thread {thread_id} is ambiguous: it has {len(paths)} rollouts ({', '.join(paths[:3])}). "
+            f"Move the copies out of {home}"
+        )
+    return verify_rollout(paths[0], thread_id)
+
+
+def verify_rollout(path: str, thread_id: object) -> Rollout:
+    """The rollout at `path`, provided that its first record says it belongs to `thread_id`."""
+    thread_id = _checked_id(thread_id)
+    header = _read_header(path)
+    if header.get("id") != thread_id:
+        raise RolloutError(
+            f"{path} belongs to thread {str(header.get('id'))[:40]}, not {thread_id}; start a new thread"
+        )
+    project = header.get("cwd")
+    if not isinstance(project, str) or not os.path.isabs(project):
+        raise RolloutError(f"the first record of {path} names no absolute project folder; start a new thread")
+    rollout = Rollout(path, thread_id, project)
+    if is_thread_id(header.get("forked_from_id")):
+        rollout.forked_from = str(header["forked_from_id"])
+        base = header.get("history_base")
+        if isinstance(base, dict) and isinstance(base.get("end_byte_offset"), int):
+            rollout.fork_offset = base["end_byte_offset"]
+    return rollout
+
+
+def _checked_id(thread_id: object) -> str:
+    if thread_id is None or thread_id == "":
+        raise RolloutError("the thread id is missing; Codex 0.163.0 and later send one with every call")
+    if not is_thread_id(thread_id):
+        raise RolloutError(f"the thread id {thread_id!r:.60} is malformed; it must be a lower-case UUID")
+    return str(thread_id)
+
+
+def _paths_of(thread_id: str, home: str) -> list[str]:
+    """Every folder is listed, because only that shows a second copy."""
+    endings = (f"-{thread_id}{PLAIN}", f"-{thread_id}{COMPRESSED}")
+    paths = {
+        os.path.join(folder, name)
+        for top in ROLLOUT_FOLDERS
+        for folder, _, names in os.walk(os.path.join(home, top), followlinks=True)
+        for name in names
+        if name.endswith(endings) and name.startswith("rollout-")
+    }
+    # While Codex compresses or reopens a rollout, both forms of it exist side by side.
+    return sorted(paths - {path + ".zst" for path in paths})
+
+
+def _read_header(path: str) -> dict[str, object]:
+    try:
+        record = json.loads(_first_line(path))
+    except OSError as error:
+        raise RolloutError(f"cannot read the rollout {path}: {error.strerror or error}") from error
+    except (ValueError, RecursionError):
+        record = None
+    if isinstance(record, dict) and record.get("type") == "session_meta":
+        header = record.get("payload")
+        if isinstance(header, dict):
+            return header
+    raise RolloutError(f"{path} does not start with a session_meta record; start a new thread")
+
+
+def _first_line(path: str) -> bytes:
+    if not path.endswith(COMPRESSED):
+        with open(path, "rb") as file:
+            return file.readline(MAX_HEADER_BYTES)
+    # Only the server gets here: Codex decompresses a rollout before it runs the thread's hooks.
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        with zstd.open(path) as compressed:
+            return compressed.readline(MAX_HEADER_BYTES)
+    except (zstd.ZstdError, EOFError):
+        return b""
