@@ -1,0 +1,61 @@
+"""Feed one payload to the handlers that match it, as Codex would."""
+
+import json
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..generator.events import PINNED_VERSION, Version
+from ..generator.handlers import Handler
+from .contract import Verdict, judge
+from .launch import Output, launch, shell_argv
+from .mcp_client import McpServers
+from .results import HookRun
+from .sandbox import Sandbox
+
+Payload = dict[str, Any]
+
+
+class Replayed(NamedTuple):
+    handler: Handler
+    run: HookRun
+    verdict: Verdict
+
+
+def encode_payload(payload: Payload) -> bytes:
+    """The bytes that Codex writes to a hook's stdin."""
+    return json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+@dataclass
+class Replayer:
+    """Runs handlers in a sandbox. `argv` may wrap the command, or launch it another way."""
+
+    sandbox: Sandbox
+    version: Version = PINNED_VERSION
+    argv: Callable[[Handler], Sequence[str]] = shell_argv
+    servers: McpServers = field(default_factory=McpServers)
+
+    def run(self, handler: Handler, payload: Payload, stdin: bytes | None = None) -> Replayed:
+        """Run `handler` whether or not it matches. `stdin` replaces the encoded payload."""
+        output = self._output(handler, payload, encode_payload(payload) if stdin is None else stdin)
+        verdict = judge(handler, output, self.version)
+        run = HookRun(
+            handler.event, handler.label, verdict.status, verdict.entries, output.duration_ms, payload, output
+        )
+        return Replayed(handler, run, verdict)
+
+    def run_together(
+        self, handlers: Sequence[Handler], payload: Payload, stdin: bytes | None = None
+    ) -> list[Replayed]:
+        """Run `handlers` at once, as Codex does for one event. The results keep their order."""
+        if len(handlers) < 2:
+            return [self.run(handler, payload, stdin) for handler in handlers]
+        with ThreadPoolExecutor(len(handlers)) as pool:
+            return list(pool.map(lambda handler: self.run(handler, payload, stdin), handlers))
+
+    def _output(self, handler: Handler, payload: Payload, stdin: bytes) -> Output:
+        if handler.type == "mcp_tool":
+            return self.servers.run_hook(handler, payload)
+        return launch(self.argv(handler), stdin, self.sandbox.cwd, self.sandbox.env, handler.timeout)
