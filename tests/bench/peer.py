@@ -41,8 +41,8 @@ def install():
     wanted = f"context-mode@{VERSION}"
     subprocess.run([npm, "install", "-g", "--prefix", CACHE, wanted, "--ignore-scripts"], check=True)
     node_gyp = Path(npm).resolve().parents[1] / "node_modules" / "node-gyp" / "bin" / "node-gyp.js"
-    build = [node, node_gyp, "rebuild", "--release", f"--nodedir={node.parents[1]}", "-j", "2", "--silent"]
-    subprocess.run(build, cwd=SQLITE, check=True)
+    build = [node, node_gyp, "rebuild", "--release", f"--nodedir={node.parents[1]}", "-j", "2"]
+    subprocess.run(build, cwd=SQLITE, check=True, stdout=subprocess.DEVNULL)
 
 
 def is_offline():
@@ -63,8 +63,10 @@ def environment(home):
     """A clean environment, which is also the peer's fastest: no extra certificates and no search throttle."""
     codex_home = Path(home) / ".codex"
     codex_home.mkdir(parents=True, exist_ok=True)
+    # A version manager's shims would add their start-up time to every interpreter that a server runs.
+    path = [str(Path(sys.executable).parent), str(Path(program("node")).resolve().parent), os.defpath]
     return {
-        "PATH": os.environ["PATH"],
+        "PATH": os.pathsep.join(path),
         "LANG": "C.UTF-8",
         "HOME": str(home),
         "TMPDIR": str(home),

@@ -1,0 +1,50 @@
+"""One MCP server process, called as Codex calls it."""
+
+import json
+import time
+from pathlib import Path
+
+from timing import Reply, WrongReply, timed
+
+from hookrig.harness.rpc import RpcProcess
+
+HELLO = {
+    "protocolVersion": "2025-06-18",
+    "capabilities": {},
+    "clientInfo": {"name": "codex-mcp-client", "version": "0.163.0"},
+}
+
+
+class McpSession(RpcProcess):
+    """`started` is the `tools/list` reply, timed from the spawn."""
+
+    def __init__(self, name, argv, env, project, thread):
+        spawned = time.perf_counter()
+        super().__init__(name, argv, env, project)
+        self.thread = thread
+        self.instructions = self.request("initialize", HELLO).get("instructions", "")
+        self.send({"method": "notifications/initialized"})
+        tools = self.request("tools/list", {})
+        ms = (time.perf_counter() - spawned) * 1000
+        self.started = Reply(json.dumps(tools, ensure_ascii=False, separators=(",", ":")), ms)
+
+    def call(self, tool, *, may_fail=False, **arguments):
+        params = {"name": tool, "arguments": arguments, "_meta": {"threadId": self.thread}}
+        result, ms = timed(self.request, "tools/call", params, 300)
+        text = "\n".join(part["text"] for part in result["content"])
+        if result.get("isError") and not may_fail:
+            raise WrongReply(f"{tool} failed in {self.name}: {text[:1500]}")
+        return Reply(text, ms)
+
+    def ping(self):
+        return Reply("", timed(self.request, "ping", {})[1])
+
+    def memory_mib(self, *, peak=False):
+        """Resident memory of the server itself."""
+        lines = Path(f"/proc/{self._process.pid}/status").read_text(encoding="utf-8").splitlines()
+        status = dict(line.split(":", 1) for line in lines)
+        return int(status["VmHWM" if peak else "VmRSS"].split()[0]) / 1024
+
+    def __exit__(self, *exception):
+        # A clean exit lets SQLite fold its write-ahead log away before the disk is measured.
+        self.close(grace=2)
