@@ -24,6 +24,10 @@ class CodexHome:
     def config_file(self) -> Path:
         return self.path / "config.toml"
 
+    @property
+    def our_folder(self) -> Path:
+        return self.path / "hookrig"
+
 
 def find_home(user_home: Path | None = None) -> CodexHome:
     """`user_home/.codex`, or else the home that Codex would use."""

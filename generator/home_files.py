@@ -1,0 +1,123 @@
+"""Replace files in a Codex home: under a lock, with a backup, and all of them or none."""
+
+import difflib
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import filelock
+
+from .codex_config import CodexHome
+from .errors import Refusal
+
+LOCK_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class FileChange:
+    """None stands for a file that does not exist."""
+
+    path: Path
+    before: str | None
+    after: str | None
+
+    def diff(self) -> str:
+        before, after = ((text or "").splitlines() for text in (self.before, self.after))
+        return "\n".join(difflib.unified_diff(before, after, str(self.path), str(self.path), lineterm=""))
+
+
+def read_text(path: Path) -> str | None:
+    """The file's text with its line ends and any BOM, or None when there is no such file."""
+    try:
+        return path.read_bytes().decode("utf-8")
+    except FileNotFoundError:
+        return None
+
+
+@contextmanager
+def locked(home: CodexHome) -> Iterator[None]:
+    home.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    home.our_folder.mkdir(mode=0o700, exist_ok=True)
+    try:
+        with filelock.FileLock(home.our_folder / "install.lock", timeout=LOCK_SECONDS):
+            yield
+    except filelock.Timeout:
+        raise Refusal(f"Another hookrig is changing {home.path}. Try again when it has finished.") from None
+
+
+def check_writable(changes: Sequence[FileChange]) -> None:
+    # Renaming over a read-only file would succeed, against its owner's wishes.
+    for change in changes:
+        if change.before is not None and not os.access(change.path, os.W_OK):
+            raise Refusal(
+                f"{change.path} is read-only. Make it writable, or merge `hookrig generate` by hand."
+            )
+
+
+def back_up(home: CodexHome, changes: Sequence[FileChange]) -> Path | None:
+    """A new private folder with the present text of the changing files, if any of them exists."""
+    existing = {change.path.name: change.before for change in changes if change.before is not None}
+    if not existing:
+        return None
+    backups = home.our_folder / "backups"
+    backups.mkdir(mode=0o700, exist_ok=True)
+    folder = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()), dir=backups))
+    for name, text in existing.items():
+        _write(folder / name, text)
+    return folder
+
+
+def write_all(changes: Sequence[FileChange]) -> None:
+    done: list[FileChange] = []
+    try:
+        for change in changes:
+            # Codex and editors do not take our lock.
+            if read_text(change.path) != change.before:
+                raise Refusal(f"{change.path} changed while it was being edited. Run the command again.")
+            _write(change.path, change.after)
+            done.append(change)
+    except BaseException:
+        for change in reversed(done):
+            _write(change.path, change.before)
+        raise
+
+
+def _write(path: Path, text: str | None) -> None:
+    # Writing to the target keeps a symbolic link, such as one into a dotfiles repository.
+    target = path.resolve()
+    if text is None:
+        target.unlink()
+    elif target.exists() and target.stat().st_nlink > 1:
+        # A rename would part the file from its hard links.
+        target.write_bytes(text.encode())
+    else:
+        _replace(target, text.encode())
+
+
+def _replace(target: Path, content: bytes) -> None:
+    descriptor, temporary = tempfile.mkstemp(prefix=f".{target.name}.", dir=target.parent)
+    try:
+        with open(descriptor, "wb") as file:
+            if target.exists():
+                _copy_permissions(target, temporary)
+            file.write(content)
+            file.flush()
+            os.fsync(descriptor)
+        os.replace(temporary, target)
+    except BaseException:
+        os.unlink(temporary)
+        raise
+
+
+def _copy_permissions(source: Path, destination: str) -> None:
+    if hasattr(os, "chown"):
+        status = source.stat()
+        # Only root may give a file away, and only root is likely to be editing somebody else's.
+        with suppress(PermissionError):
+            os.chown(destination, status.st_uid, status.st_gid)
+    shutil.copystat(source, destination)
