@@ -1,0 +1,76 @@
+"""Tell what the user wrote from the code, logs and quotations that they pasted."""
+
+from .words import fold
+
+# A request stands at the start or the end of a long prompt, so its middle is not read.
+MAX_SCANNED_CHARS = 24_000
+MAX_PROSE_CHARS = 4_000
+MAX_PASTED_CHARS = 1_500
+MAX_QUOTATION_CHARS = 120
+QUOTATION = " QUOTED_TEXT "
+
+CODE_STARTS = (
+    *("$ ", ">", "#!", "//", "/*", "<", "@@", "+++", "--- ", "}", "{", "[", "def ", 'File "', "Traceback"),
+    *("ERROR", "WARN", "INFO", "DEBUG", "FATAL", "FAIL", "E  ", "npm ERR", "Caused by", "fatal:", "error:"),
+    *("warning:", "hint:", "remote:", "error[", "CONFLICT", "diff --git", "#include", "panic:", "PHP Fatal"),
+)
+STATEMENT_STARTS = ("import ", "from ", "class ", "return ", "const ", "let ", "var ", "at ", "if ", "for ")
+
+
+def separate(prompt: str) -> tuple[str, str]:
+    """The prose of `prompt` and what was pasted into it, both folded and of bounded length."""
+    blocks = prompt.split("```")
+    prose: list[str] = []
+    pasted = [fold(_ends("\n".join(blocks[1::2]), MAX_PASTED_CHARS))]
+    lines = _ends("\n".join(blocks[::2]), MAX_SCANNED_CHARS).splitlines()
+    for line in lines:
+        (pasted if len(lines) > 1 and _looks_pasted(line) else prose).append(line)
+    if not any(prose):
+        # Everything looks like code, so the request, if there is one, shares a line with it.
+        prose = [line for line in lines[:1] + lines[1:][-1:] if line.count(" ") > 6]
+    text = _without_quotations(fold(_ends("\n".join(prose), MAX_PROSE_CHARS)), pasted)
+    return text, fold(_ends("\n".join(pasted), MAX_PASTED_CHARS))
+
+
+def _ends(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit // 2]}\n{text[-limit // 2 :]}"
+
+
+def _looks_pasted(line: str) -> bool:
+    text = line.strip()
+    if not text or text.startswith(("- ", "* ")) or text[:3].rstrip(".) ").isdigit():
+        return False
+    if text.startswith(CODE_STARTS) or text.endswith(("{", "}", ");")) or line.startswith(("    ", "\t")):
+        return True
+    first = text.partition(" ")[0]
+    if first.endswith(("Error:", "Exception:")) or (first[:2].isdigit() and len(first) >= 8):
+        return True
+    signs = sum(map(text.count, "=(){}[];<>_|\\$"))
+    if text.startswith(STATEMENT_STARTS) and text.isascii():
+        return text.count(" ") < 4 or signs > 1
+    return text.isascii() and signs * 8 > len(text)
+
+
+def _without_quotations(text: str, pasted: list[str]) -> str:
+    """Move labels and messages to `pasted`: the words of a "Review order" button ask for no review."""
+    text = f" {text} "
+    for opening, closing in ((" '", "'"), ('"', '"'), ("`", "`")):
+        kept = []
+        while opening in text:
+            before, _, rest = text.partition(opening)
+            quotation, closed, after = rest.partition(closing)
+            is_whole_prompt = not (kept or before.strip() or after.strip())
+            if closed and not is_whole_prompt and _is_label(quotation, opening):
+                pasted.append(quotation)
+                kept.append(before + QUOTATION)
+            else:
+                kept.append(f"{before} {quotation} ")
+            text = after
+        text = "".join(kept) + text
+    return text
+
+
+def _is_label(quotation: str, mark: str) -> bool:
+    is_file = "." in quotation[-5:-1] or "/" in quotation
+    is_command = mark == "`" and " " in quotation and "(" not in quotation and "=" not in quotation
+    return len(quotation) <= MAX_QUOTATION_CHARS and not is_file and not is_command

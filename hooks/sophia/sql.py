@@ -1,0 +1,97 @@
+"""PreToolUse on `sql_executor`: recall the SQL rules, first the one that the query seems to break."""
+
+import re
+
+from ..replies import Payload, Reply
+from .reminders import argument, reminder
+
+RULES = {
+    "read-only": "Keep queries read-only.",
+    "schema": "Check the schema first (action: schema).",
+    "columns": "Name the columns: no SELECT *.",
+    "parameters": "Bind values as parameters.",
+}
+
+# Each comment, literal and quoted name runs to the end of the text when unclosed, so one pass is enough.
+TOKEN = r"""(?sx)
+    --[^\n]* | \#\s[^\n]* | /\*(?!!).*?(?:\*/|\Z)
+  | [NE]?'(?:[^'\\]+|''|\\'(?=\w)|\\.??)*+'? | \$(?P<tag>[A-Z_]{0,30})\$.*?(?:\$(?P=tag)\$|\Z)
+  | "[^"]*"? | `[^`]*`? | \[[^]]*]? | [$:@#]?\w+ | \S
+"""
+LITERAL = "'"
+# Verbs that write when they open a statement.
+WRITING_VERBS = frozenset(
+    {"INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE", "UPSERT", "TRUNCATE", "DROP", "ALTER", "CREATE"}
+    | {"GRANT", "REVOKE", "DENY", "RENAME", "EXEC", "EXECUTE", "CALL", "DO", "VACUUM", "REINDEX", "LOAD"}
+    | {"COMMENT", "REFRESH", "RESTORE", "BULK", "LOCK", "OPTIMIZE", "REPAIR", "KILL", "SHUTDOWN"}
+)
+# Reserved words, which write wherever they stand: T-SQL needs no semicolon, and a CTE can hold them.
+RESERVED_VERBS = frozenset({"INSERT", "UPDATE", "DELETE", "DROP", "ALTER", "CREATE", "TRUNCATE", "EXEC"})
+COMPARISONS = frozenset({"=", "<", ">", "LIKE", "ILIKE", "BETWEEN", "IN", "VALUES", "+", "|"})
+
+
+def remind(payload: Payload) -> Reply:
+    tokens = _tokens(argument(payload, "query"))
+    faults = {}
+    if verb := _writing_verb(tokens):
+        faults["read-only"] = f"write ({verb})"
+    if _selects_everything(tokens):
+        faults["columns"] = "select every column"
+    if _has_inline_value(tokens):
+        faults["parameters"] = "put a value in the query text"
+    return reminder("sql", RULES, faults)
+
+
+def _tokens(query: str) -> list[str]:
+    """Upper-case words and signs, without comments, and with one stand-in for every string literal."""
+    tokens = []
+    for match in re.finditer(TOKEN, query.upper()):
+        token = match[0]
+        if token.startswith(("'", "N'", "E'")) or match["tag"] is not None:
+            tokens.append(LITERAL)
+        elif token[:2].rstrip() not in ("--", "/*", "#"):
+            tokens.append(token)
+    return tokens
+
+
+def _writing_verb(tokens: list[str]) -> str | None:
+    for before, token, after in zip([";", *tokens], tokens, [*tokens[1:], ";"], strict=False):
+        if before == ";" and token in WRITING_VERBS:
+            return token
+        # Not SELECT ... FOR UPDATE, SHOW CREATE TABLE, a column t.update or the function TRUNCATE(x, 2).
+        if (
+            token in RESERVED_VERBS
+            and before not in ("FOR", "KEY", "SHOW", ".", "AS")
+            and after not in "(,=."
+        ):
+            return token
+        if token == "INTO" and not after.startswith(("@", ":")):
+            return before if before in WRITING_VERBS else "SELECT INTO"
+    return None
+
+
+def _selects_everything(tokens: list[str]) -> bool:
+    for index, token in enumerate(tokens):
+        if token != "*":
+            continue
+        before = tokens[max(0, index - 7) : index]
+        # EXISTS (SELECT * ...) and COUNT(t.*) fetch no column.
+        if before[-3:] == ["EXISTS", "(", "SELECT"] or tokens[index + 1 : index + 2] == [")"]:
+            continue
+        if before[-1:] in (["SELECT"], ["DISTINCT"], ["ALL"], [","], ["."]):
+            return True
+        if "TOP" in before and tokens[index + 1 : index + 2] in (["FROM"], [","], ["INTO"]):
+            return True
+    return False
+
+
+def _has_inline_value(tokens: list[str]) -> bool:
+    filtering = False
+    for index, token in enumerate(tokens):
+        filtering = token in ("WHERE", "HAVING", "VALUES", "SET", "ON") or (filtering and token != "SELECT")
+        if filtering and (token == LITERAL or token.isdigit() or token[0] in "#{"):
+            before = [word for word in tokens[max(0, index - 3) : index] if word not in ("(", "-", "$")]
+            # WHERE 1 = 1 holds nobody's data.
+            if before and before[-1] in COMPARISONS and before[-2:] != [token, "="]:
+                return True
+    return False
