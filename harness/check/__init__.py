@@ -1,0 +1,1 @@
+"""Find the faults that show only when hooks run."""

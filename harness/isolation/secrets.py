@@ -1,0 +1,58 @@
+"""What hooks must not be given: files, variables and settings that hold credentials."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+_SECRET_FILE = re.compile(
+    r"\.env(?!.*\.(example|sample|template|dist)$)([._-].*|rc)?|.*\.(env|pem|key|p12|pfx|tfvars|keystore)"
+    r"|\.(netrc|npmrc|pypirc|pgpass|git-credentials|dev\.vars)|id_(rsa|dsa|ecdsa|ed25519)|auth\.json"
+    r"|\.?(secrets?|credentials?|tokens?)(\.local)?(\.(json|ya?ml|toml|txt|ini))?",
+    re.IGNORECASE,
+)
+_SECRET_NAME = re.compile(r"token(?!s|_limit)|secret|passw|credential|auth|cookie|(?<![a-z])key|apikey", re.I)
+_SECRET_TABLES = ("env", "set", "http_headers", "headers", "query_params")
+_URL_LOGIN = re.compile(r"(?<=://)[^/@\s]+@")
+_URL_QUERY = re.compile(r"(://[^?\s]*)\?\S*")
+WITHHELD = "withheld-by-hookrig"
+
+# Relative to the home folder.
+_CREDENTIAL_STORES = (
+    *(".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".password-store", ".env"),
+    *(".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", ".cargo/credentials.toml"),
+    *(".config/gh", ".config/gcloud", ".config/op", ".local/share/keyrings", "Library/Keychains"),
+    *(".codex/auth.json", ".codex/.env", ".codex/.credentials.json", ".claude/.credentials.json"),
+)
+
+
+def is_secret_file(name: str) -> bool:
+    return bool(_SECRET_FILE.fullmatch(name))
+
+
+def is_secret_name(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name))
+
+
+def credential_stores(home: Path) -> list[Path]:
+    return [home / name for name in _CREDENTIAL_STORES]
+
+
+def without_secrets(value: Any, name: str = "", in_secret_table: bool = False) -> Any:
+    """A Codex configuration with the same shape, and no text that could be a credential."""
+    if isinstance(value, dict):
+        return {
+            key: item if key == "hooks" else without_secrets(item, key, name in _SECRET_TABLES)
+            for key, item in value.items()
+        }
+    if isinstance(value, list):
+        # The word before an argument names it: `--api-key`, then the key.
+        names = [name, *(item if str(item).startswith("-") else name for item in value)]
+        return [without_secrets(item, label) for item, label in zip(value, names, strict=False)]
+    if not isinstance(value, str):
+        return value
+    if is_secret_name(name) or (in_secret_table and not Path(value).is_absolute()):
+        return WITHHELD
+    option, equals, _ = value.partition("=")
+    if equals and re.fullmatch(r"[\w-]+", option) and is_secret_name(option):
+        return f"{option}={WITHHELD}"
+    return _URL_QUERY.sub(r"\1", _URL_LOGIN.sub("", value))
