@@ -1,0 +1,1 @@
+"""Full-text indexes: one for each project, and one for each thread."""

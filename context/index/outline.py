@@ -1,0 +1,143 @@
+"""Find a text's structure: its headings, its definitions and its fenced code blocks.
+
+Every pattern starts with a newline and is run over `"\\n" + text`. `re` finds a literal first character at
+C speed, and a match then starts at the offset that its line has in the text itself.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_CODE_SUFFIXES = """bash bat c cc cfc cfm cjs clj cpp cs css cxx dart el ex exs go gradle groovy h hpp hs ini
+java jl js json jsx kt kts lua m mjs ml php pl pm proto ps1 py pyi pyx r rb rs scala scss sh sql svelte swift
+tf toml ts tsx vue xml yaml yml zig zsh"""
+CODE_SUFFIXES = frozenset(_CODE_SUFFIXES.split())
+PROSE_SUFFIXES = frozenset({"adoc", "markdown", "md", "mdx", "rst"})
+MAX_NAME = 80
+# Definitions rank below every heading, and among themselves by indentation.
+DEFINITION = 10
+
+_PROSE = re.compile(
+    r"""\n(?:
+        (?P<hashes>\#{1,6})[ ]+(?P<heading>\S.*)
+      | (?P<rule>===+|---+|~~~+|\^\^\^+|\*\*\*+|\"\"\"+|\+\+\++|\#\#\#+)[ ]*(?=\n|\Z)
+      | (?P<number>[0-9A-Z][0-9]?(?:\.[0-9]{1,2})+)\.?[ \xa0](?<![^\n]{20})(?P<numbered>\S.{0,100})(?=\n\n)
+      | (?P<indent>[ ]{0,12}+)(?:
+            (?P<fence>```+|~~~+)[^`\n]*(?=\n)
+          | \.\.[ ](?:\w+:)?(?:\w*(?:function|method|class)|attribute|data|exception|decorator|macro|member
+                |type|var|\w*option|envvar|opcode|describe)::[ ]+(?P<described>[^\n(]+)
+    ))""",
+    re.VERBOSE,
+)
+_CODE = re.compile(
+    r"""\n(?P<indent>[ \t]{0,8}+)(?:
+        (?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|abstract|final|async|unsafe)[ ])*+
+        (?:def|class|function\*?|fn|func(?:[ ]\([^)\n]*\))?|interface|trait|impl|module|sub
+          |(?:struct|enum|type)(?=[ ]\w+(?:[ ]struct|[ ]interface)?\s?[{<=]))[ ](?P<declared>[\w$]+)
+      | (?<=\n)(?:[A-Za-z_][\w:<>]*+[ *&]++){0,6}(?P<function>[A-Za-z_][\w:]*+)[ ]?\([^;{}]{0,300}\)\s?\{
+      | (?:public|private|protected)[ ](?:[\w<>\[\],.?]++[ ]){1,5}(?P<method>\w+)\(
+      | (?<=\n)(?:export[ ])?const[ ](?P<arrow>[\w$]+)[ ]=[ ](?:async[ ])?(?:\(|function)
+    )""",
+    re.VERBOSE,
+)
+_PREAMBLE = ("@", "#", "//", "/*", "*")
+_CODE_LINE = re.compile(r"[;{}]\n|\n[ \t]*(?:def|class|import|from|return|if|for) [^\n]*[:)\w]\n(?<![ ]\w\n)")
+
+
+class Mark(NamedTuple):
+    """A section starts here."""
+
+    start: int
+    level: int
+    name: str
+
+
+class Outline(NamedTuple):
+    marks: list[Mark]
+    fences: list[tuple[int, int]]
+
+
+def is_code(name: str, text: str) -> bool:
+    """Whether this is source code, by the file's name or, where that says nothing, by its first lines."""
+    suffix = name.removesuffix(".txt").rpartition(".")[2].lower()
+    if suffix in CODE_SUFFIXES or suffix in PROSE_SUFFIXES:
+        return suffix in CODE_SUFFIXES
+    sample = text[:20_000]
+    if "```" in sample or "\n.. " in sample:
+        return False
+    return sample.startswith("#!") or len(_CODE_LINE.findall(sample)) * 10 > sample.count("\n") + 1
+
+
+def _line_before(text: str, start: int) -> int:
+    return text.rfind("\n", 0, max(start - 1, 0)) + 1
+
+
+def _with_preamble(text: str, start: int) -> int:
+    """Decorators and comments belong to the definition below them."""
+    for _ in range(40):
+        above = _line_before(text, start)
+        if not text[above:start].lstrip().startswith(_PREAMBLE):
+            break
+        start = above
+    return start
+
+
+def _definitions(text: str) -> Iterator[Mark]:
+    for match in _CODE.finditer("\n" + text):
+        name = match[match.lastgroup or 0][:MAX_NAME]
+        yield Mark(_with_preamble(text, match.start()), DEFINITION + len(match["indent"]), name)
+
+
+def _underlined(text: str, match: re.Match[str], styles: dict[str, int]) -> Mark | None:
+    start = _line_before(text, match.start())
+    name = text[start : match.start()].strip()
+    rule = match["rule"]
+    if not name or len(name) > 120 or (len(rule) < len(name) and rule[0] not in "=-"):
+        return None
+    above = _line_before(text, start)
+    overlined = text[above:start].strip() == rule
+    if not overlined and text[above:start].strip():
+        return None
+    # reStructuredText ranks its styles in the order of their first use.
+    level = styles.setdefault(rule[0] * (1 + overlined), len(styles) + 1)
+    return Mark(above if overlined else start, min(level, DEFINITION - 1), name[:MAX_NAME])
+
+
+def _named(match: re.Match[str]) -> Mark | None:
+    if match["heading"]:
+        return Mark(match.start(), len(match["hashes"]), match["heading"][:MAX_NAME].rstrip("# "))
+    if match["numbered"]:
+        return Mark(match.start(), match["number"].count("."), match["numbered"][:MAX_NAME])
+    if match["described"]:
+        return Mark(match.start(), DEFINITION + len(match["indent"]), match["described"][:MAX_NAME].strip())
+    return None
+
+
+def _fence_end(text: str, fence: str, start: int) -> int:
+    """The offset after the line that closes the fence. As in CommonMark, the text's end closes it too."""
+    while (found := text.find(fence, start)) >= 0:
+        start = text.find("\n", found) + 1 or len(text)
+        if not text[text.rfind("\n", 0, found) + 1 : start].strip().strip(fence[0]):
+            return start
+    return len(text)
+
+
+def _prose_outline(text: str) -> Outline:
+    found = Outline([], [])
+    styles: dict[str, int] = {}
+    fenced_until = 0
+    for match in _PROSE.finditer("\n" + text):
+        if match.start() < fenced_until:
+            continue
+        mark = _underlined(text, match, styles) if match["rule"] else _named(match)
+        if mark:
+            found.marks.append(mark)
+        # A row of tildes is a fence only while it is short; long ones are rules and overlines.
+        elif (fence := match["fence"] or match["rule"]).startswith("`") or fence == "~~~":
+            fenced_until = _fence_end(text, fence, match.end())
+            found.fences.append((match.start(), fenced_until))
+    return found
+
+
+def outline(text: str, code: bool) -> Outline:
+    return Outline(list(_definitions(text)), []) if code else _prose_outline(text)

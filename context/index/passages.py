@@ -1,0 +1,92 @@
+"""Cut a text into passages along its structure. Joined again, they give the text."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .outline import Mark, is_code, outline
+
+# What a passage holds, as bits.
+PROSE = 1
+CODE = 2
+
+PASSAGE_CHARS = 900
+# A code block stays whole up to this size.
+MAX_PASSAGE_CHARS = 4000
+TITLE_SEPARATOR = " > "
+_TITLE_DEPTH = 3
+_MARKUP = re.compile(r":[a-z:]+:(?=`)|[`*]|\]\([^)]*\)|\[(?=[^\]]*\]\()")
+_BREAKS = ("\n\n", "\n", ". ", "。", " ", ",")
+
+Fences = list[tuple[int, int]]
+
+
+class Passage(NamedTuple):
+    line: int
+    content: int
+    title: str
+    text: str
+
+
+def _sections(text: str, marks: list[Mark]) -> Iterator[tuple[int, int, str]]:
+    """Each section's start, end and title. A title names the enclosing sections too."""
+    levels: list[int] = []
+    names: list[str] = []
+    start = 0
+    for mark in marks:
+        if mark.start > start:
+            yield start, mark.start, TITLE_SEPARATOR.join(names[-_TITLE_DEPTH:])
+            start = mark.start
+        kept = bisect_left(levels, mark.level)
+        levels[kept:] = [mark.level]
+        names[kept:] = [_MARKUP.sub("", mark.name)]
+    yield start, len(text), TITLE_SEPARATOR.join(names[-_TITLE_DEPTH:])
+
+
+def _fence_around(fences: Fences, offset: int) -> tuple[int, int] | None:
+    before = bisect_left(fences, (offset, 0))
+    return fences[before - 1] if before and offset < fences[before - 1][1] else None
+
+
+def _cut(text: str, start: int, end: int, size: int, fences: Fences) -> int:
+    """Where the passage that begins at `start` ends."""
+    if end - start <= size * 4 // 3:
+        return end
+    cut = start + size
+    for separator in _BREAKS:
+        if (found := text.rfind(separator, start + size // 4, start + size * 4 // 3 - 100)) >= 0:
+            cut = found + len(separator)
+            break
+    if fences and (fence := _fence_around(fences, cut)):
+        if fence[0] >= start and fence[1] - fence[0] <= MAX_PASSAGE_CHARS:
+            return min(fence[1], end)
+        return fence[0] if fence[0] > start else cut
+    return cut
+
+
+def _content(text: str, start: int, end: int, fences: Fences) -> int:
+    if fences:
+        before = bisect_right(fences, (end, 0))
+        if before and fences[before - 1][1] > start:
+            first, last = fences[before - 1]
+            return CODE if first <= start and end <= last else CODE | PROSE
+    piece = text[start:end]
+    return CODE | PROSE if ">>> " in piece or "::\n\n" in piece else PROSE
+
+
+def split(text: str, name: str = "") -> Iterator[Passage]:
+    """The passages of a text whose lines end in `\\n`. `name` is its file's name, where it has one."""
+    code = is_code(name, text)
+    marks, fences = outline(text, code)
+    line = 1
+    for start, end, title in _sections(text, marks):
+        while start < end:
+            cut = _cut(text, start, end, PASSAGE_CHARS, fences)
+            # The tail of an oversized block ends with its fence, so a mixed passage holds whole blocks only.
+            if fences and (fence := _fence_around(fences, start)):
+                cut = min(cut, fence[1])
+            piece = text[start:cut]
+            yield Passage(line, CODE if code else _content(text, start, cut, fences), title, piece)
+            line += piece.count("\n")
+            start = cut

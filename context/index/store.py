@@ -1,0 +1,132 @@
+"""Put sources into an index, take them out and read them back."""
+
+import hashlib
+import re
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from .database import count_up, counter
+from .passages import split
+from .words import indexable
+
+Kind = Literal["text", "file", "page", "output", "journal"]
+Outcome = Literal["added", "updated", "unchanged"]
+
+_BATCH = 2000
+
+
+class Document(NamedTuple):
+    """A text to store. `origin` is its path or URL, and `stamp` tells cheaply whether that has changed."""
+
+    label: str
+    text: str
+    kind: Kind = "text"
+    origin: str = ""
+    stamp: str = ""
+    time: float | None = None
+
+
+class Source(NamedTuple):
+    """A stored text, made of the passages `first` to `last`."""
+
+    label: str
+    kind: Kind
+    origin: str
+    stamp: str
+    digest: str
+    time: float
+    bytes: int
+    lines: int
+    first: int
+    last: int
+
+
+def select(db: sqlite3.Connection, condition: str = "1", *values: object) -> list[Source]:
+    return [Source(*row) for row in db.execute(f"SELECT * FROM sources WHERE {condition}", values)]
+
+
+def find(db: sqlite3.Connection, label: str) -> Source | None:
+    return next(iter(select(db, "label = ?", label)), None)
+
+
+def texts(db: sqlite3.Connection, source: Source) -> Iterator[str]:
+    """A source's text, piece by piece."""
+    query = "SELECT text FROM passages WHERE id BETWEEN ? AND ?"
+    return (text for (text,) in db.execute(query, (source.first, source.last)))
+
+
+def storable(text: str) -> str:
+    """The text without lone surrogates, which JSON and file names can carry and UTF-8 cannot."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def topic(label: str) -> str:
+    """The part of a label that says what the source is about: `email/utils` for `lib/email/utils.py`."""
+    return re.sub(r"(\.[A-Za-z]{1,4}){1,2}$", "", "/".join(label.split("/")[-2:]))
+
+
+def _word_rows(label: str, rows: Iterable[tuple[int, str, str]]) -> Iterator[tuple[int, str, str]]:
+    about = topic(label)
+    last_title, title_words = None, ""
+    for number, title, text in rows:
+        if title != last_title:
+            last_title, title_words = title, indexable(f"{about} {title}")
+        yield number, title_words, indexable(text)
+
+
+def remove(db: sqlite3.Connection, source: Source) -> None:
+    span = (source.first, source.last)
+    size = source.last - source.first + 1
+    if size == counter(db, "passages"):
+        db.execute("INSERT INTO words (words) VALUES ('delete-all')")
+    else:
+        rows = db.execute("SELECT id, title, text FROM passages WHERE id BETWEEN ? AND ?", span)
+        forget = "INSERT INTO words (words, rowid, title, body) VALUES ('delete', ?, ?, ?)"
+        db.executemany(forget, _word_rows(source.label, rows))
+    db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", span)
+    db.execute("DELETE FROM sources WHERE label = ?", (source.label,))
+    count_up(db, "passages", -size)
+
+
+def _add_passages(
+    db: sqlite3.Connection, document: Document, advance: Callable[[int], None]
+) -> tuple[int, int]:
+    first = number = counter(db, "next passage")
+    passages = split(document.text, document.origin if document.kind == "file" else document.label)
+    while batch := [(index, *passage) for index, passage in enumerate(islice(passages, _BATCH), number)]:
+        db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", batch)
+        rows = _word_rows(document.label, ((row[0], row[3], row[4]) for row in batch))
+        db.executemany("INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", rows)
+        number += len(batch)
+        advance(batch[-1][1])
+    count_up(db, "next passage", number - first)
+    count_up(db, "passages", number - first)
+    return first, number - 1
+
+
+def put(
+    db: sqlite3.Connection, document: Document, advance: Callable[[int], None] = lambda line: None
+) -> tuple[Outcome, Source]:
+    """Store a document in place of any other under its label. `advance` hears of each line reached."""
+    data = document.text.encode(errors="replace").replace(b"\r\n", b"\n").replace(b"\0", b" ")
+    label, text = storable(document.label), data.decode()
+    digest = hashlib.sha256(data).hexdigest()[:32]
+    old = find(db, label)
+    outcome: Outcome
+    if old and old.digest == digest:
+        outcome, first, last = "unchanged", old.first, old.last
+    else:
+        outcome = "updated" if old else "added"
+        if old:
+            remove(db, old)
+        first, last = _add_passages(db, document._replace(label=label, text=text), advance)
+    lines = data.count(b"\n") + (bool(data) and not data.endswith(b"\n"))
+    stored = time.time() if document.time is None else document.time
+    source = Source(
+        label, document.kind, document.origin, document.stamp, digest, stored, len(data), lines, first, last
+    )
+    db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", source)
+    return outcome, source
