@@ -6,9 +6,9 @@ import re
 import stat
 from fnmatch import translate
 
+from .limits import MAX_FILE_BYTES
 from .store import Document
 
-MAX_FILE_BYTES = 64 * 1024 * 1024
 CREDENTIALS = "credentials"
 
 _CREDENTIAL_NAMES = """.env .env.* .env-* *.env .envrc .dev.vars *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks

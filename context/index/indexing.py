@@ -10,11 +10,10 @@ from ..arguments import Index
 from ..tool import Call, ToolError
 from . import store
 from .database import writing
-from .files import CREDENTIALS, MAX_FILE_BYTES, Skipped, has_credential_name, read_file, stamp
+from .files import CREDENTIALS, Skipped, has_credential_name, read_file, stamp
+from .limits import MAX_FILE_BYTES, MAX_FOLDER_FILES
 from .places import project_index
 from .store import Document
-
-MAX_FOLDER_FILES = 100_000
 
 
 def index(arguments: Index, call: Call) -> str:

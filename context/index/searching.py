@@ -9,13 +9,12 @@ from ..tool import Call
 from .corpus import Corpus
 from .database import reading
 from .freshness import sweep
+from .limits import BYTES_PER_HIT, MAX_REPLY_BYTES
 from .passages import CODE, PROSE
 from .places import indexes, thread_index
 from .search import answer
 from .thread import catch_up_with_journal
 
-BYTES_PER_HIT = 650
-MAX_REPLY_BYTES = 32_000
 _CONTENT = {"code": CODE, "prose": PROSE, None: CODE | PROSE}
 
 

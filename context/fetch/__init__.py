@@ -1,0 +1,1 @@
+"""Fetch web pages into the project's index."""

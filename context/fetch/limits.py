@@ -1,0 +1,8 @@
+"""The limits of a fetch. The tool description quotes them, so this module imports nothing."""
+
+# After decompression.
+MAX_PAGE_BYTES = 16 * 1024 * 1024
+# For one page, redirects included.
+TIMEOUT_S = 30
+MAX_REDIRECTS = 5
+MAX_REQUESTS = 20
