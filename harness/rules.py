@@ -1,0 +1,66 @@
+"""Every rule of `lint` and `check`, with its usual severity. Names are stable; docs/rules.md explains them."""
+
+from typing import Literal
+
+Severity = Literal["error", "warning", "note"]
+
+LINT_RULES: dict[str, Severity] = {
+    # Codex rejects the file.
+    "byte-order-mark": "error",
+    "not-utf8": "error",
+    "invalid-json": "error",
+    "invalid-toml": "error",
+    "unknown-top-level-key": "error",
+    "wrong-type": "error",
+    "missing-key": "error",
+    "duplicate-key": "error",
+    "unknown-handler-type": "error",
+    "over-limit": "error",
+    # Codex leaves out or changes a part.
+    "unknown-event": "error",
+    "claude-event": "warning",
+    "needs-newer-codex": "warning",
+    "misplaced-handler": "error",
+    "unsupported-handler": "error",
+    "empty-handler": "error",
+    "ignored-key": "warning",
+    "extra-key": "note",
+    "timeout-changed": "warning",
+    "timeout-in-milliseconds": "warning",
+    # Matchers
+    "invalid-matcher": "error",
+    "ignored-matcher": "warning",
+    "matcher-never-matches": "error",
+    "unused-matcher-name": "note",
+    "unknown-tool": "note",
+    # Commands
+    "shell-syntax": "error",
+    "missing-script": "error",
+    "missing-program": "warning",
+    "not-executable": "error",
+    "broken-shebang": "error",
+    "relative-path": "warning",
+    "unquoted-path": "warning",
+    "unexpanded-path": "error",
+    "unset-variable": "error",
+    "inherited-variable": "note",
+    "windows-command": "error",
+    "windows-exit-code": "warning",
+    "no-windows-command": "note",
+    # mcp_tool handlers
+    "unknown-placeholder": "error",
+    "unknown-mcp-server": "warning",
+    # The set as a whole
+    "hooks-disabled": "error",
+    "deprecated-flag": "note",
+    "duplicate-handler": "warning",
+    "mixed-formats": "note",
+    "no-hooks": "note",
+    "misplaced-file": "warning",
+    "plugin-manifest": "error",
+    "untrusted": "note",
+}
+
+CHECK_RULES: dict[str, Severity] = {}
+
+RULES = LINT_RULES | CHECK_RULES
