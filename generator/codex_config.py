@@ -15,6 +15,8 @@ FEATURE_FLAGS = ("hooks", "codex_hooks")
 @dataclass(frozen=True)
 class CodexHome:
     path: Path
+    # How Codex may spell this folder in trust keys.
+    spellings: tuple[Path, ...]
 
     @property
     def hooks_file(self) -> Path:
@@ -31,7 +33,11 @@ class CodexHome:
 
 def find_home(user_home: Path | None = None) -> CodexHome:
     """`user_home/.codex`, or else the home that Codex would use."""
-    return CodexHome(Path(os.path.abspath(user_home / ".codex" if user_home else codex_home())))
+    path = Path(os.path.abspath(user_home / ".codex" if user_home else codex_home()))
+    # Codex resolves links in CODEX_HOME, but not in the default ~/.codex. A given home may be either.
+    if user_home:
+        return CodexHome(path, tuple(dict.fromkeys((path.resolve(), path))))
+    return CodexHome(path, (path.resolve() if os.environ.get("CODEX_HOME") else path,))
 
 
 def table(config: dict[str, Any], *keys: str) -> dict[str, Any]:
@@ -55,6 +61,13 @@ def disabling_flag(config: dict[str, Any]) -> str | None:
             raise ValueError(f"features.{flag} is {features[flag]!r}, but must be true or false")
     deciding = next((flag for flag in FEATURE_FLAGS if flag in features), None)
     return deciding if deciding and not features[deciding] else None
+
+
+def enabled_plugins(config: dict[str, Any]) -> list[str]:
+    """The ids, as NAME@MARKETPLACE, of the plugins that are switched on."""
+    if table(config, "features").get("plugins") is False:
+        return []
+    return [name for name in table(config, "plugins") if table(config, "plugins", name).get("enabled", True)]
 
 
 def feature_warnings(home: CodexHome) -> list[str]:

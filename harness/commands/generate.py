@@ -9,6 +9,7 @@ import typer
 
 from ...generator.codex_config import CodexHome, feature_warnings, find_home
 from ...generator.errors import Refusal
+from ...generator.lasting_paths import vanishing_reason
 from ...generator.pack_hooks import find_runtime, hooks_by_event
 from . import pack_options as options
 
@@ -44,11 +45,14 @@ def generate(
         output = (root or Path()) / DEFAULT_OUTPUT
     output = Path(os.path.abspath(output)) if output else None
     with options.refusals_reported(as_json):
-        events = hooks_by_event(find_runtime(root), chosen)
+        runtime = find_runtime(root)
+        events = hooks_by_event(runtime, chosen)
         if output:
             _keep_out_of_codex_files(output, find_home(home), find_home())
             _write(output, events if fragment else {"hooks": events}, replace=force_output)
     warnings = feature_warnings(find_home(home)) if check_config else []
+    if output and (reason := vanishing_reason(runtime)):
+        typer.echo(f"warning: {reason}", err=True)
     if as_json:
         options.print_json({"output": output, "packs": packs, "hooks": events, "warnings": warnings})
         return

@@ -41,6 +41,7 @@ Without = Annotated[
     list[str] | None,
     typer.Option("--without", metavar="HOOK", help="Leave out a hook, or an event's hooks. Repeatable."),
 ]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the diff and change nothing.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 

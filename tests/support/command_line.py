@@ -18,7 +18,7 @@ def make_environment(folder):
     """The interpreter of a new virtual environment that sees this one's packages."""
     venv.create(folder, symlinks=os.name != "nt")
     (packages,) = Path(folder).glob("Lib/site-packages" if os.name == "nt" else "lib/*/site-packages")
-    lines = [f"import site; site.addsitedir({ascii(path)})\n" for path in site.getsitepackages()]
+    lines = [f"import site; site.addsitedir({path!a})\n" for path in site.getsitepackages()]
     (packages / "outer.pth").write_text("".join(lines), encoding="ascii")
     return Path(folder, "Scripts/python.exe" if os.name == "nt" else "bin/python")
 
