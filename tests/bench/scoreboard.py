@@ -1,9 +1,12 @@
 """What each benchmark is handed: fresh sides to measure, and a table for the results."""
 
 import tempfile
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from sides import Ours, Peer
+from timing import interleave
 
 
 def figure(value, unit):
@@ -34,12 +37,30 @@ class Bench:
     def sides(self):
         return self.ours(), self.peer()
 
+    @contextmanager
+    def servers(self, sides=None):
+        ours, peer = sides or self.sides()
+        with ours.server() as our_server, peer.server() as peer_server:
+            yield our_server, peer_server
+
     def ratio(self, label, ours, peer, target=None, unit="ms"):
         """Less is better: the peer's figure should be at least `target` times ours."""
         ratio = peer / ours
         wanted = f">= {target:g}x" if target else ""
         holds = ratio >= target if target else None
         self._row(label, figure(ours, unit), figure(peer, unit), figure(ratio, "x"), wanted, holds)
+
+    def race(self, label, rounds, operation, sides, target=None, warm_up=True):
+        """Time `operation(side, round)` on both `sides`, ours first, and show the ratio."""
+        operations = [partial(operation, side) for side in sides]
+        medians = interleave(self.rounds(rounds), *operations, warm_up=warm_up)
+        self.ratio(label, *medians, target)
+        return medians[0]
+
+    def scale(self, label, rounds, operation, small, large, limit=10):
+        """Time `operation(input, round)` on the usual input and on a larger one, and show the growth."""
+        medians = interleave(self.rounds(rounds), partial(operation, small), partial(operation, large))
+        self.growth(label, *medians, limit)
 
     def growth(self, label, small, large, limit, unit="ms"):
         """Our figure on a small and on a large input: it should grow by no more than `limit` times."""

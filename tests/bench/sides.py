@@ -13,6 +13,8 @@ from our_hooks import generated_hooks
 from timing import run_process
 
 SCRIPTS = Path(sys.executable).parent
+# They make a real rollout's first line 22 kB long.
+BASE_INSTRUCTIONS = "Work in the user's project.\n" * 750
 TURN = "019b0000-0000-7000-8000-000000000001"
 
 
@@ -41,7 +43,8 @@ class Side:
         self.rollout = self.codex_home / "sessions" / day / name
         self.rollout.parent.mkdir(parents=True, exist_ok=True)
         meta = {"id": self.thread, "session_id": self.thread, "cwd": str(self.project), "source": "cli"}
-        self.record("session_meta", meta | {"originator": "codex-tui", "cli_version": "0.163.0"})
+        meta |= {"originator": "codex-tui", "cli_version": "0.163.0"}
+        self.record("session_meta", meta | {"base_instructions": {"text": BASE_INSTRUCTIONS}})
 
     def record(self, kind, payload):
         with self.rollout.open("a", encoding="utf-8") as rollout:
@@ -69,6 +72,12 @@ class Side:
     def run(self, *argv, stdin=b"", status=0):
         return run_process(argv, self.env, self.project, stdin, status)
 
+    def command(self, *arguments):
+        return self.run(*self.program(), *arguments)
+
+    def hook_subcommand(self, event):
+        return shlex.join([*self.program(), "hook", "codex", event.lower()])
+
     def server(self):
         return McpSession(self.name, self.server_command(), self.env, self.project, self.thread)
 
@@ -82,8 +91,8 @@ class Ours(Side):
     def server_command(self):
         return [sys.executable, "-I", "-m", "hookrig.context"]
 
-    def command(self, *arguments):
-        return self.run(SCRIPTS / "context-mode", *arguments)
+    def program(self):
+        return [str(SCRIPTS / "context-mode")]
 
     def hookrig(self, *arguments, status=0):
         return self.run(SCRIPTS / "hookrig", *arguments, status=status)
@@ -98,8 +107,8 @@ class Peer(Side):
     def server_command(self):
         return peer.server_command()
 
-    def command(self, *arguments):
-        return self.run(*peer.server_command(), *arguments)
+    def program(self):
+        return peer.server_command()
 
     def hook_command(self, event):
         return shlex.join(peer.hook_command(event))
