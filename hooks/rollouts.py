@@ -23,9 +23,13 @@ class Rollout:
         self.path = path
         self.thread_id = thread_id
         self.project = project
-        # For a fork: the parent, and how many bytes of the parent's rollout it inherited.
+        # Reverting turns continues a thread in a new file, which has an id of its own.
+        self.file_id = _file_id(path, thread_id)
+        # The thread that the user forked this one from.
         self.forked_from: str | None = None
-        self.fork_offset: int | None = None
+        # After a fork or a revert: the id of the file that holds the earlier history, and how many
+        # of that file's bytes still count.
+        self.base: tuple[str, int] | None = None
 
 
 def is_thread_id(value: object) -> bool:
@@ -47,12 +51,14 @@ def find_rollout(thread_id: object, home: str | None = None) -> Rollout:
             f"thread {thread_id} has no rollout in {home}. An ephemeral thread has none; otherwise check "
             'that this process gets Codex\'s CODEX_HOME (env_vars = ["CODEX_HOME"] for an MCP server)'
         )
-    if len(paths) > 1:
+    files = {_file_id(path, thread_id): path for path in paths}
+    if len(files) < len(paths):
         raise RolloutError(
             f"thread {thread_id} is ambiguous: it has {len(paths)} rollouts ({', '.join(paths[:3])}). "
             f"Move the copies out of {home}"
         )
-    return verify_rollout(paths[0], thread_id)
+    # Each revert supersedes the file before it, and these ids rise with time.
+    return verify_rollout(files[max(files.keys() - {thread_id}, default=thread_id)], thread_id)
 
 
 def verify_rollout(path: str, thread_id: object) -> Rollout:
@@ -67,12 +73,18 @@ def verify_rollout(path: str, thread_id: object) -> Rollout:
     if not isinstance(project, str) or not os.path.isabs(project):
         raise RolloutError(f"the first record of {path} names no absolute project folder; start a new thread")
     rollout = Rollout(path, thread_id, project)
-    if is_thread_id(header.get("forked_from_id")):
+    # A subagent's header names its parent as a fork's does.
+    if is_thread_id(header.get("forked_from_id")) and not header.get("parent_thread_id"):
         rollout.forked_from = str(header["forked_from_id"])
-        base = header.get("history_base")
-        if isinstance(base, dict) and isinstance(base.get("end_byte_offset"), int):
-            rollout.fork_offset = base["end_byte_offset"]
+    match header.get("history_base"):
+        case {"thread_id": str(file_id), "end_byte_offset": int(offset)}:
+            rollout.base = file_id, offset
     return rollout
+
+
+def _file_id(path: str, thread_id: str) -> str:
+    own_id = os.path.basename(path).partition(f"{thread_id}_")[2].partition(".")[0]
+    return own_id if is_thread_id(own_id) else thread_id
 
 
 def _checked_id(thread_id: object) -> str:
@@ -85,16 +97,21 @@ def _checked_id(thread_id: object) -> str:
 
 def _paths_of(thread_id: str, home: str) -> list[str]:
     """Every folder is listed, because only that shows a second copy."""
-    endings = (f"-{thread_id}{PLAIN}", f"-{thread_id}{COMPRESSED}")
     paths = {
         os.path.join(folder, name)
         for top in ROLLOUT_FOLDERS
         for folder, _, names in os.walk(os.path.join(home, top), followlinks=True)
         for name in names
-        if name.endswith(endings) and name.startswith("rollout-")
+        if thread_id in name and _is_rollout_of(name, thread_id)
     }
     # While Codex compresses or reopens a rollout, both forms of it exist side by side.
     return sorted(paths - {path + ".zst" for path in paths})
+
+
+def _is_rollout_of(name: str, thread_id: str) -> bool:
+    file_id = _file_id(name, thread_id)
+    ids = thread_id if file_id == thread_id else f"{thread_id}_{file_id}"
+    return name.startswith("rollout-") and name.endswith((f"-{ids}{PLAIN}", f"-{ids}{COMPRESSED}"))
 
 
 def _read_header(path: str) -> dict[str, object]:

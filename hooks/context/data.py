@@ -10,6 +10,8 @@ from ..rollouts import Rollout, is_thread_id
 SUBFOLDER = "hookrig"
 OWNER_FILE = "thread.json"
 OWNER_VERSION = 1
+# An empty file in a thread's folder, which keeps hooks from bringing back what was purged.
+PURGED_FILE = "purged"
 
 
 def data_root() -> str:
