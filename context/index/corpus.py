@@ -56,6 +56,10 @@ class Corpus:
         match = " OR ".join(map(_quoted, phrases))
         return self._keys("rowid", "words WHERE words MATCH ?", f"{column}: ({match})") if match else set()
 
+    def has(self, phrase: str) -> bool:
+        query = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
+        return any(db.execute(query, (_quoted(phrase),)).fetchone() for db in self._indexes.values())
+
     def containing(self, literal: str, word: str = "") -> set[int]:
         """The passages with this exact text. A `word` that they must hold saves reading all the others."""
         pattern = "*" + re.sub(r"[*?\[]", r"[\g<0>]", literal) + "*"
@@ -73,6 +77,10 @@ class Corpus:
 
     def words_starting(self, prefix: str) -> dict[str, int]:
         """The indexed words with this start, and the number of passages that hold each."""
+        for shorter in self._vocabulary.keys() & {prefix[:end] for end in range(len(prefix))}:
+            return {
+                word: count for word, count in self._vocabulary[shorter].items() if word.startswith(prefix)
+            }
         if prefix not in self._vocabulary:
             self._vocabulary[prefix] = self._counts("term BETWEEN ? AND ?", prefix, prefix + _LAST_CHARACTER)
         return self._vocabulary[prefix]
@@ -82,9 +90,7 @@ class Corpus:
         return self._counts("term IN (SELECT value FROM json_each(?))", json.dumps(list(words)))
 
     def passages(self, keys: list[int]) -> dict[int, Passage]:
-        query = (
-            "SELECT id, line, content, title, text FROM passages WHERE id IN (SELECT value FROM json_each(?))"
-        )
+        query = "SELECT * FROM passages WHERE id IN (SELECT value FROM json_each(?))"
         return {
             base + row[0]: Passage(*row[1:])
             for base, db in self._indexes.items()

@@ -25,6 +25,8 @@ Fences = list[tuple[int, int]]
 class Passage(NamedTuple):
     line: int
     content: int
+    # Whether the section that the title names starts here.
+    opens: bool
     title: str
     text: str
 
@@ -81,12 +83,13 @@ def split(text: str, name: str = "") -> Iterator[Passage]:
     marks, fences = outline(text, code)
     line = 1
     for start, end, title in _sections(text, marks):
+        opens = True
         while start < end:
             cut = _cut(text, start, end, PASSAGE_CHARS, fences)
             # The tail of an oversized block ends with its fence, so a mixed passage holds whole blocks only.
             if fences and (fence := _fence_around(fences, start)):
                 cut = min(cut, fence[1])
             piece = text[start:cut]
-            yield Passage(line, CODE if code else _content(text, start, cut, fences), title, piece)
+            yield Passage(line, CODE if code else _content(text, start, cut, fences), opens, title, piece)
             line += piece.count("\n")
-            start = cut
+            start, opens = cut, False

@@ -97,8 +97,8 @@ def _add_passages(
     first = number = counter(db, "next passage")
     passages = split(document.text, document.origin if document.kind == "file" else document.label)
     while batch := [(index, *passage) for index, passage in enumerate(islice(passages, _BATCH), number)]:
-        db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", batch)
-        rows = _word_rows(document.label, ((row[0], row[3], row[4]) for row in batch))
+        db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", batch)
+        rows = _word_rows(document.label, ((row[0], row[4], row[5]) for row in batch))
         db.executemany("INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", rows)
         number += len(batch)
         advance(batch[-1][1])

@@ -7,33 +7,40 @@ presenting its words again: what `indexable` returns is part of the stored forma
 
 import re
 import unicodedata
-from functools import cache
+from functools import lru_cache
 from operator import add
 
-# Scripts that put no spaces between words (Thai, kana, Han), and Hangul, whose words carry particles.
-UNSPACED = "\u0e01-\u0e4e\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U000323af"
-
+# Scripts that put no spaces between words (Thai, kana, Han), and Hangul, whose words carry particles. The
+# class is written as what it leaves out, which compiles in a tenth of the time.
+_UNSPACED = (
+    r"(?:[^\x00-\u0e00\u0e4f-\u3004\u3006-\u3040\u30fb\u3100-\u33ff\ua000-\uabff\ud7a4-\U0001ffff"
+    r"\U000323b0-\U0010ffff])"
+)
+UNSPACED_RUN = re.compile(f"({_UNSPACED}+)")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
-_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 # Text is wrapped in the middle of such words.
-_WRAPPED = re.compile(f"\n(?<=[{UNSPACED}]\n)[ \t]*(?=[{UNSPACED}])")
+_WRAPPED = re.compile(r"\n(?<=[^\x00-\u0e00]\n)[ \t]*(?=[^\x00-\u0e00])")
 # These start with the capital, not with a look-behind, because `re` then skips ahead at C speed.
 _HUMP = re.compile(r"([A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2})))")
 _TO_WORDS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
 
 
-@cache
-def _plain_character(character: str) -> str:
-    letters = unicodedata.normalize("NFKD", character).casefold()
-    kept = "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f" and letter != "\xad")
-    return "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in kept)
+class _PlainLetters(dict[int, str]):
+    """A table for `str.translate` that fills itself."""
+
+    def __missing__(self, code: int) -> str:
+        letters = unicodedata.normalize("NFKD", chr(code)).casefold()
+        kept = (each for each in letters if not "\u0300" <= each <= "\u036f" and each != "\xad")
+        spaced = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in kept)
+        self[code] = unicodedata.normalize("NFC", spaced)
+        return self[code]
+
+
+_PLAIN_LETTERS = _PlainLetters()
 
 
 def _plain_run(match: re.Match[str]) -> str:
-    run = match[0]
-    if _UNSPACED_RUN.fullmatch(run):
-        return run
-    return unicodedata.normalize("NFC", "".join(map(_plain_character, run)))
+    return unicodedata.normalize("NFC", match[0].translate(_PLAIN_LETTERS))
 
 
 def plain(text: str) -> str:
@@ -46,40 +53,47 @@ def pairs(run: str) -> list[str]:
     return list(map(add, run, run[1:]))
 
 
-def _spaced(match: re.Match[str]) -> str:
+def _paired(match: re.Match[str]) -> str:
     # With the last character on its own, every character starts a word and a prefix query finds it.
     return f" {' '.join(pairs(match[0]))} {match[0][-1]} "
 
 
 def split_humps(text: str) -> str:
     """`parseHTTPHeader` becomes `parse HTTP Header`."""
-    return _HUMP.sub(r" \1", text)
+    return " ".join(map(add, ["", *(parts := _HUMP.split(text))[1::2]], parts[::2]))
+
+
+_cached_split = lru_cache(4096)(split_humps)
+_TO_NAMES = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
 
 
 def _humped_parts(text: str) -> str:
     """The parts of each camelCase name in the text. They are indexed beside the whole name."""
+    hump = _HUMP.search(text)
+    if hump is None:
+        return ""
+    spaced = text.encode("ascii", "replace").translate(_TO_NAMES).decode() + " "
     names: dict[str, None] = {}
-    end = 0
-    for hump in _HUMP.finditer(text):
-        if hump.start() >= end:
-            start = end = hump.start()
-            while start and text[start - 1].isalnum() and end - start < 60:
-                start -= 1
-            end = _NAME.match(text, end).end()  # type: ignore[union-attr]
-            names[text[start:end]] = None
-    return split_humps(" ".join(names))
-
-
-_NAME = re.compile(r"[A-Za-z0-9]*")
+    while hump:
+        end = spaced.find(" ", hump.start())
+        names[spaced[spaced.rfind(" ", 0, end) + 1 : end][:100]] = None
+        hump = _HUMP.search(text, end)
+    return " ".join(map(_cached_split, names))
 
 
 def indexable(text: str) -> str:
     """What to hand to SQLite for this text."""
-    if not text.isascii():
-        text = _UNSPACED_RUN.sub(_spaced, plain(text))
-    return f"{text} {_humped_parts(text)}"
+    text = plain(text)
+    return f"{text if text.isascii() else UNSPACED_RUN.sub(_paired, text)} {_humped_parts(text)}"
 
 
 def words(text: str) -> list[str]:
-    """Split as SQLite does. The text has been through `plain` or `indexable`."""
-    return text.encode().translate(_TO_WORDS).decode().split()
+    """Split plain text as SQLite does, but keep each run of an unspaced script whole."""
+    spaced = text if text.isascii() else " ".join(UNSPACED_RUN.split(text))
+    return spaced.encode().translate(_TO_WORDS).decode().split()
+
+
+def findable(text: str) -> list[str]:
+    """The words by which the index finds this text, with unspaced runs kept whole."""
+    text = plain(text)
+    return words(f"{text} {_humped_parts(text)}")

@@ -1,0 +1,56 @@
+"""Find what a word that the index lacks was meant to be."""
+
+from string import ascii_lowercase
+
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import extract
+
+from .corpus import Corpus
+
+_SHORTEST = 4
+_SHORTEST_WITH_TWO_SLIPS = 8
+_LONGEST = 40
+
+
+def _slips_at_the_start(word: str) -> set[str]:
+    """Every word that differs by one slip in the first two letters."""
+    slips = {
+        word[1:],
+        word[0] + word[2:],
+        word[1] + word[0] + word[2:],
+        word[0] + word[2] + word[1] + word[3:],
+    }
+    for letter in ascii_lowercase:
+        slips |= {letter + word, letter + word[1:], word[0] + letter + word[1:], word[0] + letter + word[2:]}
+    return slips
+
+
+def correction(corpus: Corpus, word: str) -> str | None:
+    """The nearest indexed word, and of equally near ones the most used."""
+    if not _SHORTEST <= len(word) <= _LONGEST or not word.isalpha():
+        return None
+    allowed = 1 if len(word) < _SHORTEST_WITH_TWO_SLIPS else 2
+    # Reading the whole vocabulary would take longer than the rest of the search.
+    counts = corpus.words_starting(word[:2])
+    near = extract(word, list(counts), scorer=OSA.distance, score_cutoff=allowed, limit=None)
+    ranked = [(distance, -counts[other], other) for other, distance, _ in near]
+    if not ranked or min(ranked)[0] > 1:
+        ranked += [(1, -count, other) for other, count in corpus.known(_slips_at_the_start(word)).items()]
+    return min(ranked)[2] if ranked else None
+
+
+def run_together(corpus: Corpus, word: str) -> list[str]:
+    """The indexed phrase that the word spells without its spaces, as `getfilename` does, or nothing."""
+    if not 6 <= len(word) <= _LONGEST:
+        return []
+    starts: list[list[str]] = [[]]
+    for _ in range(20):
+        if not starts:
+            break
+        parts = starts.pop()
+        rest = word[sum(map(len, parts)) :]
+        if not rest:
+            return parts
+        known = sorted(corpus.known(rest[:end] for end in range(2, len(rest) + 1)), key=len)
+        starts += [[*parts, part] for part in known if not parts or corpus.has(" ".join([*parts, part]))]
+    return []
