@@ -22,6 +22,8 @@ class Handler:
     command_windows: str | None = None
     status_message: str | None = None
     is_async: bool = False
+    # `async` as written. SessionEnd runs such a handler in the foreground, yet hashes the flag.
+    declared_async: bool = False
     context_limit: int | None = None
     blocks_on_failure: bool = False
     server: str = ""

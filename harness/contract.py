@@ -152,7 +152,7 @@ def _permission_fault(specific: dict[str, Any]) -> str | None:
     if "updatedInput" in specific and decision != "allow":
         return '`updatedInput` needs `permissionDecision: "allow"` beside it'
     if decision == "allow" and "updatedInput" not in specific:
-        return '`permissionDecision: "allow"` works only with `updatedInput`; print nothing to let a call through'
+        return '`permissionDecision: "allow"` needs `updatedInput`; print nothing to let a call through'
     if decision == "deny" and not _trim(specific.get("permissionDecisionReason")):
         return '`permissionDecision: "deny"` needs a `permissionDecisionReason` that is not empty'
     if decision is None:

@@ -1,1 +1,123 @@
-"""The pytest plugin."""
+"""The pytest plugin: the `hookrig` fixture, its marker and options, and TOML case files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+# Every pytest run on the machine loads this module, so the harness is imported only by tests that use it.
+if TYPE_CHECKING:
+    from .rig import Rig
+
+CASE_FILE_SUFFIX = ".hookrig.toml"
+MARKER_KEYWORDS = ("layouts", "engine", "code_mode", "budget_ms", "trust", "deadline")
+REPORTED_RUNS = 8
+
+pytest.register_assert_rewrite(f"{__package__}.cases")
+
+_RIG = pytest.StashKey["Rig"]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("hookrig").addoption
+    add("--hookrig-engine", choices=("replay", "codex"), default="replay", help="what runs the hooks")
+    add(
+        "--hookrig-codex", metavar="PATH", help="the Codex binary (default: HOOKRIG_CODEX, or the pinned one)"
+    )
+    add("--hookrig-codex-version", metavar="X.Y.Z", help="the version whose payloads and rules replay uses")
+    add("--hookrig-table", action="store_true", help="print each hook's time in each layout")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", f"hookrig({', '.join(MARKER_KEYWORDS)}): set up the hookrig fixture")
+    if config.getoption("hookrig_table"):
+        from .timing_table import TimingTable
+
+        config.pluginmanager.register(TimingTable())
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if not file_path.name.lower().endswith(CASE_FILE_SUFFIX):
+        return None
+    from .cases import CaseFile
+
+    return CaseFile.from_parent(parent, path=file_path)
+
+
+def _settings(node: pytest.Item) -> dict[str, Any]:
+    """The keywords of every `hookrig` marker on `node`; the nearest marker wins."""
+    settings: dict[str, Any] = {}
+    for marker in node.iter_markers("hookrig"):
+        if marker.args or marker.kwargs.keys() - MARKER_KEYWORDS:
+            pytest.fail(f"the hookrig marker takes only the keywords {', '.join(MARKER_KEYWORDS)}", False)
+        settings = {**marker.kwargs, **settings}
+    return settings
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    layouts = _settings(metafunc.definition).get("layouts")
+    if layouts and "hookrig_layout" in metafunc.fixturenames:
+        from .sandbox import LAYOUTS
+
+        names = list(LAYOUTS) if layouts == "all" else [layouts] if isinstance(layouts, str) else layouts
+        metafunc.parametrize("hookrig_layout", names)
+
+
+@pytest.fixture
+def hookrig_layout() -> str:
+    """The name of the sandbox's layout."""
+    return "plain"
+
+
+@pytest.fixture
+def hookrig(
+    request: pytest.FixtureRequest, hookrig_layout: str, tmp_path_factory: pytest.TempPathFactory
+) -> Iterator[Rig]:
+    """Drives hooks in a sandbox of their own."""
+    from ..generator.events import parse_version
+    from .rig import Rig
+    from .sandbox import create_sandbox
+
+    option = request.config.getoption
+    settings = {
+        "engine": option("hookrig_engine"),
+        "codex": option("hookrig_codex"),
+        **_settings(request.node),
+    }
+    settings.pop("layouts", None)
+    if version := option("hookrig_codex_version"):
+        settings["codex_version"] = parse_version(version)
+    if "snapshot" in request.fixturenames:
+        _share_snapshot(request.getfixturevalue("snapshot"), hookrig_layout)
+    with Rig(create_sandbox(tmp_path_factory.mktemp("rig"), hookrig_layout), **settings) as rig:
+        request.node.stash[_RIG] = rig
+        yield rig
+
+
+def _share_snapshot(snapshot: Any, layout: str) -> None:
+    """Take the layout out of the snapshot's name, so that every layout must give the same result."""
+    location = snapshot.test_location
+    if "hookrig_layout" in getattr(getattr(location.item, "callspec", None), "params", ()):
+        name = re.escape(layout)
+        shared = re.sub(rf"\[{name}\]$|-{name}(?=[-\]])|(?<=\[){name}-", "", location.testname, count=1)
+        object.__setattr__(location, "testname", shared)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    rig = item.stash.get(_RIG, None)
+    if rig and report.when == "call":
+        if report.failed:
+            runs = "\n\n".join(run.describe() for run in rig.history[-REPORTED_RUNS:])
+            title = f"hookrig: {rig.engine} engine, {rig.sandbox.layout} layout"
+            report.sections.append((title, runs or "No hook ran. `hookrig lint` finds what Codex ignores."))
+        if item.config.getoption("hookrig_table"):
+            # A report's attributes are what travels from xdist's workers.
+            times = [(run.event, run.command, rig.sandbox.layout, run.duration_ms) for run in rig.history]
+            vars(report)["hookrig_times"] = times
+    return report

@@ -1,31 +1,24 @@
 """Feed one payload to the handlers that match it, as Codex would."""
 
-import json
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..generator.events import PINNED_VERSION, Version
 from ..generator.handlers import Handler
 from .contract import Verdict, judge
 from .launch import Output, launch, shell_argv
 from .mcp_client import McpServers
+from .payloads import Payload, encode_payload
 from .results import HookRun
 from .sandbox import Sandbox
-
-Payload = dict[str, Any]
 
 
 class Replayed(NamedTuple):
     handler: Handler
     run: HookRun
     verdict: Verdict
-
-
-def encode_payload(payload: Payload) -> bytes:
-    """The bytes that Codex writes to a hook's stdin."""
-    return json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode()
 
 
 @dataclass

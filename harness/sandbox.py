@@ -49,7 +49,7 @@ LAYOUTS = {
 FileStates = dict[Path, tuple[int, int]]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sandbox:
     layout: str
     root: Path

@@ -1,0 +1,230 @@
+"""Run a scenario without Codex: fire the events that Codex would, in its order, from recorded payloads."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..generator.events import EVENTS, Version
+from ..generator.handlers import Handler
+from ..generator.matchers import handler_matches
+from .contract import Verdict
+from .errors import HarnessError
+from .mcp_client import McpServers, server_commands
+from .payloads import Payload, find_template, payload_names, payload_template
+from .replay import Replayer
+from .replayed_thread import ReplayedThread, fill_payload, new_call_id, new_id
+from .replayed_tools import Tools, tool_fields, variant_of
+from .sandbox import Sandbox
+from .sandbox_config import active_handlers, merged_table
+from .scenario import Builtin, Shell, Source, Step, ToolCall, Trigger
+
+
+@dataclass
+class _State:
+    thread: ReplayedThread
+    # A thread keeps the hooks that it started with.
+    handlers: list[Handler]
+    # The SessionStart sources that wait for the next turn.
+    starts: list[str] = field(default_factory=list)
+    # What the model has yet to be sent.
+    unsent: list[str] = field(default_factory=list)
+    asks: bool = False
+    stop_was_blocked: bool = False
+
+
+class ReplayEngine:
+    def __init__(self, sandbox: Sandbox, version: Version, argv: Callable[[Handler], Sequence[str]]) -> None:
+        self.version = version
+        self._sandbox = sandbox
+        self._servers = McpServers(lambda: server_commands(merged_table(sandbox, "mcp_servers"), sandbox))
+        self._replayer = Replayer(sandbox, version, argv, self._servers)
+        self._tools = Tools(sandbox, version, self._servers)
+        self._states: dict[str, _State] = {}
+        self._step = Step()
+
+    def open_thread(self, source: Source, origin: str | None, ephemeral: bool) -> str:
+        earlier = self._states[origin].thread if origin else None
+        if earlier and source == "resume":
+            thread = earlier
+        else:
+            thread = ReplayedThread(self._sandbox, self.version, ephemeral, origin=earlier)
+        self._states[thread.id] = _State(thread, active_handlers(self._sandbox, self.version), [source])
+        return thread.id
+
+    def prompt(self, thread: str, text: str, asks: bool) -> Step:
+        state = self._states[thread]
+        state.thread.turn_id, state.asks, state.stop_was_blocked = new_id(), asks, False
+        return self._finish(state, self._start_session(state) and self._submit(state, text))
+
+    def call(self, thread: str, call: ToolCall) -> Step:
+        state = self._answered(thread)
+        self._use_tool(state, call)
+        return self._finish(state, turn_open=True)
+
+    def spawn(self, thread: str, task: str, code_mode: bool) -> tuple[Step, str | None]:
+        state = self._answered(thread)
+        spawned = ReplayedThread(self._sandbox, self.version, not state.thread.rollout, parent=state.thread)
+        variant = "code-mode-spawn-agent" if code_mode else "spawn-agent"
+        recorded = payload_template(f"post-tool-use-{variant}", self.version)
+        arguments = recorded["tool_input"] | {"message": task}
+        reply = recorded["tool_response"].replace("<uuid>", spawned.id)
+        if not self._use_tool(state, Builtin(recorded["tool_name"], arguments, reply)):
+            return self._finish(state, turn_open=True), None
+        self._request_model(state)
+        child = self._states[spawned.id] = _State(spawned, state.handlers)
+        self._fire(child, "subagent-start")
+        # The newer agent tool hands over its task without a prompt.
+        return self._finish(child, code_mode or self._submit(child, task)), spawned.id
+
+    def compact(self, thread: str, trigger: Trigger, summary: str) -> Step:
+        state = self._answered(thread) if trigger == "auto" else self._states[thread]
+        if _any("stopped", self._fire(state, f"pre-compact-{trigger}")):
+            return self._finish(state, turn_open=False)
+        self._fire(state, "pre-model-request", kind="compaction")
+        self._fire(state, "post-model-request", kind="compaction")
+        state.unsent = [summary]
+        state.starts += [] if state.thread.parent else ["compact"]
+        goes_on = not _any("stopped", self._fire(state, f"post-compact-{trigger}"))
+        return self._finish(state, trigger == "auto" and goes_on and self._start_session(state))
+
+    def stop(self, thread: str, message: str) -> Step:
+        state = self._answered(thread)
+        state.thread.log_message("assistant", message)
+        verdicts = self._fire(
+            state,
+            "subagent-stop" if state.thread.parent else "stop",
+            stop_hook_active=state.stop_was_blocked,
+            last_assistant_message=message if message.strip() else None,
+        )
+        state.stop_was_blocked = _any("blocked", verdicts) and not _any("stopped", verdicts)
+        if state.stop_was_blocked:
+            state.unsent += _texts("feedback", verdicts)
+        return self._finish(state, state.stop_was_blocked)
+
+    def interrupt(self, thread: str) -> Step:
+        state = self._states[thread]
+        self._fire(state, "post-model-request", status="cancelled", token_usage=None, response_id=None)
+        if not state.thread.parent:
+            self._fire(state, "interrupt")
+        return self._finish(state, turn_open=False)
+
+    def end(self, thread: str) -> Step:
+        self._fire(self._states[thread], "session-end")
+        return self._finish(self._states[thread], turn_open=False)
+
+    def send(self, given: str | Path | Mapping[str, Any] | bytes, event: str | None) -> Step:
+        """Feed hooks one payload outside any thread. Raw bytes go to every handler of `event`."""
+        handlers = active_handlers(self._sandbox, self.version)
+        if isinstance(given, bytes):
+            payload: Payload = {"hook_event_name": event}
+        else:
+            template = dict(given) if isinstance(given, Mapping) else find_template(given, self.version)
+            payload = fill_payload({"hook_event_name": event} | template, self._sandbox, self.version)
+        event = event or payload["hook_event_name"]
+        if event not in EVENTS:
+            raise HarnessError(f"say which event this payload is for, as event= one of {', '.join(EVENTS)}")
+        if isinstance(given, bytes):
+            verdicts = self._run([each for each in handlers if each.event == event], payload, given)
+        else:
+            subject = payload | {"hook_event_name": event}
+            verdicts = self._run([each for each in handlers if handler_matches(each, subject)], payload)
+        step, self._step = self._step, Step()
+        step.model_input = _texts("context", verdicts)
+        return step
+
+    def close(self) -> None:
+        self._servers.close()
+
+    def _start_session(self, state: _State) -> bool:
+        while state.starts:
+            if _any("stopped", self._fire(state, f"session-start-{state.starts.pop(0)}")):
+                return False
+        return True
+
+    def _submit(self, state: _State, text: str) -> bool:
+        place = len(state.unsent)
+        verdicts = self._fire(state, "user-prompt-submit", prompt=text)
+        if _any("blocked", verdicts) or _any("stopped", verdicts):
+            return False
+        state.unsent.insert(place, text)
+        state.thread.log_message("user", text)
+        return True
+
+    def _use_tool(self, state: _State, call: ToolCall) -> bool:
+        """Fire the events of one call, and say whether it was carried out."""
+        variant, fields, call_id = variant_of(call), tool_fields(call), new_call_id(call.code_mode)
+        verdicts = self._fire(state, f"pre-tool-use-{variant}", call_id, **fields)
+        if _any("blocked", verdicts):
+            self._tell(state, f"Command blocked by PreToolUse hook: {_texts('feedback', verdicts)[0]}")
+            return False
+        for verdict in verdicts:
+            if verdict.updated_input is not None:
+                fields["tool_input"] = verdict.updated_input
+        if call.asks:
+            if isinstance(call, Shell) and isinstance(fields["tool_input"], dict):
+                fields["tool_input"] = fields["tool_input"] | {"description": call.reason}
+            denials = _texts("feedback", self._fire(state, f"permission-request-{variant}", **fields))
+            self._tell(state, denials[0] if denials else "the command was not run")
+            return False
+        outcome = self._tools.perform(call, fields["tool_input"], call_id, state.thread)
+        verdicts = []
+        if outcome.response is not None:
+            fields["tool_response"] = outcome.response
+            verdicts = self._fire(state, f"post-tool-use-{variant}", call_id, **fields)
+        # A script gets the tool's own output unless a hook blocks.
+        replacing = verdicts if _any("blocked", verdicts) or not call.code_mode else []
+        replacements = [verdict.replacement for verdict in replacing if verdict.replacement is not None]
+        self._tell(state, "\n\n".join(replacements) if replacements else outcome.text)
+        return True
+
+    def _tell(self, state: _State, tool_output: str) -> None:
+        self._step.tool_output = tool_output
+        state.unsent.append(tool_output)
+
+    def _answered(self, thread: str) -> _State:
+        self._fire(self._states[thread], "post-model-request")
+        return self._states[thread]
+
+    def _request_model(self, state: _State) -> None:
+        self._fire(state, "pre-model-request")
+        self._step.model_input, state.unsent = state.unsent, []
+
+    def _finish(self, state: _State, turn_open: bool) -> Step:
+        if turn_open:
+            self._request_model(state)
+        step, self._step = self._step, Step()
+        step.turn_open = turn_open
+        return step
+
+    def _fire(self, state: _State, name: str, call_id: str | None = None, **fields: Any) -> list[Verdict]:
+        """Run the hooks for the recorded payload `name`, with `fields` changed, if this version has it."""
+        if name not in payload_names(self.version):
+            return []
+        template = payload_template(name, self.version)
+        handlers = [handler for handler in state.handlers if handler.event == template["hook_event_name"]]
+        if not handlers:
+            return []
+        payload = state.thread.fill(template, call_id) | fields
+        if "permission_mode" in payload:
+            payload["permission_mode"] = "default" if state.asks else "bypassPermissions"
+        background = len(self._step.background)
+        verdicts = self._run([handler for handler in handlers if handler_matches(handler, payload)], payload)
+        late = [entry for run in self._step.background[background:] for entry in run.entries]
+        state.unsent += _texts("context", verdicts) + [text for kind, text in late if kind == "context"]
+        return verdicts
+
+    def _run(self, handlers: list[Handler], payload: Payload, stdin: bytes | None = None) -> list[Verdict]:
+        """The verdicts that Codex waits for. Async handlers are waited for too, but decide nothing."""
+        replayed = self._replayer.run_together(handlers, payload, stdin)
+        self._step.runs += [each.run for each in replayed if not each.handler.is_async]
+        self._step.background += [each.run for each in replayed if each.handler.is_async]
+        return [each.verdict for each in replayed if not each.handler.is_async]
+
+
+def _any(status: str, verdicts: list[Verdict]) -> bool:
+    return any(verdict.status == status for verdict in verdicts)
+
+
+def _texts(kind: str, verdicts: list[Verdict]) -> list[str]:
+    return [entry.text for verdict in verdicts for entry in verdict.entries if entry.kind == kind]

@@ -1,0 +1,78 @@
+"""Read and change the Codex configuration inside a sandbox."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from ..generator.codex_config import disabling_flag, table
+from ..generator.events import Version
+from ..generator.handlers import Handler
+from ..generator.hookfile import read_hook_file
+from ..hooks.toml_files import read_toml
+from .errors import HarnessError
+from .sandbox import Sandbox
+from .targets import layer_files
+
+# What Codex itself keeps at the top of its home, and in the temporary folder.
+_CODEX_FILES = re.compile(
+    r"(archived_)?sessions|skills|shell_snapshots|\.?tmp|log|cache|installation_id|config\.toml|[\w-]+-locks"
+    r"|\.\w+_migration|\w+_\d+\.sqlite.*|session_index\.jsonl"
+)
+_CODEX_TEMPORARY_FILES = re.compile(r"codex-.*|hook_outputs")
+
+
+def is_codex_file(path: Path, sandbox: Sandbox) -> bool:
+    """Whether `path`, a real path in the sandbox, is one that Codex writes for itself."""
+    for folder, names in (
+        (sandbox.codex_home.resolve(), _CODEX_FILES),
+        (sandbox.temp, _CODEX_TEMPORARY_FILES),
+    ):
+        if path.is_relative_to(folder):
+            return bool(names.fullmatch(path.relative_to(folder).parts[0]))
+    return False
+
+
+def config_folders(sandbox: Sandbox) -> list[Path]:
+    """The folders whose hooks.json and config.toml Codex loads, weakest first."""
+    user = read_config(sandbox.codex_home)
+    if table(user, "projects", str(sandbox.project)).get("trust_level") == "untrusted":
+        return [sandbox.codex_home]
+    inside = [
+        folder for folder in (sandbox.cwd, *sandbox.cwd.parents) if folder.is_relative_to(sandbox.project)
+    ]
+    return [sandbox.codex_home, *(folder / ".codex" for folder in reversed(inside))]
+
+
+def merged_table(sandbox: Sandbox, name: str) -> dict[str, Any]:
+    """One top-level table of config.toml, with each layer laid over the one before."""
+    return {
+        key: value
+        for folder in config_folders(sandbox)
+        for key, value in table(read_config(folder), name).items()
+    }
+
+
+def active_handlers(sandbox: Sandbox, version: Version) -> list[Handler]:
+    """The handlers that a new thread would have, trust aside."""
+    if disabling_flag({"features": merged_table(sandbox, "features")}):
+        return []
+    paths = [path for folder in config_folders(sandbox) for path in layer_files(folder)]
+    return [handler for path in paths for handler in read_hook_file(path, version).handlers]
+
+
+def set_config(sandbox: Sandbox, *keys: str, value: Any) -> None:
+    """Set one key in the sandbox's own config.toml."""
+    document = holder = read_config(sandbox.codex_home)
+    for key in keys[:-1]:
+        holder = holder.setdefault(key, {})
+    holder[keys[-1]] = value
+    (sandbox.codex_home / "config.toml").write_bytes(tomlkit.dumps(document).encode())
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    try:
+        return read_toml(str(folder / "config.toml"))
+    except ValueError as error:
+        raise HarnessError(f"Codex does not start with this configuration: {error}") from error

@@ -1,0 +1,92 @@
+"""What a scenario asks of an engine, and what the engine answers."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from ..generator.events import Version
+from .results import HookRun
+
+Source = Literal["startup", "resume", "clear", "fork"]
+Trigger = Literal["auto", "manual"]
+# Whether Codex runs every hook, or only those that the sandbox's config.toml trusts.
+Trust = Literal["bypass", "config"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Call:
+    # Whether the model makes the call from a script, as most of Codex's models do.
+    code_mode: bool = False
+    # Whether the call needs the user's approval, which fires PermissionRequest.
+    asks: bool = False
+
+
+@dataclass(frozen=True)
+class Shell(Call):
+    command: str
+    output: str = ""
+    exit_code: int = 0
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Patch(Call):
+    text: str
+
+
+@dataclass(frozen=True)
+class McpCall(Call):
+    server: str
+    tool: str
+    arguments: dict[str, Any]
+    # None calls the server of that name in config.toml.
+    result: dict[str, Any] | None
+
+    @property
+    def namespace(self) -> str:
+        return f"mcp__{_identifier(self.server)}"
+
+    @property
+    def function(self) -> str:
+        return _identifier(self.tool)
+
+
+@dataclass(frozen=True)
+class Builtin(Call):
+    name: str
+    arguments: dict[str, Any]
+    output: Any = ""
+
+
+ToolCall = Shell | Patch | McpCall | Builtin
+
+
+def _identifier(name: str) -> str:
+    return "".join(char if char.isascii() and char.isalnum() else "_" for char in name)
+
+
+@dataclass
+class Step:
+    """Everything that happened between two moments at which the model or the user acts."""
+
+    runs: list[HookRun] = field(default_factory=list)
+    background: list[HookRun] = field(default_factory=list)
+    model_input: list[str] = field(default_factory=list)
+    tool_output: str | None = None
+    # Whether the model is waiting to act. If not, the turn is over.
+    turn_open: bool = False
+
+
+class Engine(Protocol):
+    """The caller keeps the order: a thread before a prompt, and an open turn before the model acts."""
+
+    version: Version
+
+    def open_thread(self, source: Source, origin: str | None, ephemeral: bool) -> str: ...
+    def prompt(self, thread: str, text: str, asks: bool) -> Step: ...
+    def call(self, thread: str, call: ToolCall) -> Step: ...
+    def spawn(self, thread: str, task: str, code_mode: bool) -> tuple[Step, str | None]: ...
+    def compact(self, thread: str, trigger: Trigger, summary: str) -> Step: ...
+    def stop(self, thread: str, message: str) -> Step: ...
+    def interrupt(self, thread: str) -> Step: ...
+    def end(self, thread: str) -> Step: ...
+    def close(self) -> None: ...
