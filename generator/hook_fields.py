@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from .events import NEWEST_VERSION, Version, format_version
+from .handlers import Handler
 from .hook_schema import FAILURE_POLICIES, Field
 from .json_nodes import Node
 from .problems import Drops, Problem, quoted
@@ -44,6 +45,7 @@ class Reader:
     version: Version
     is_toml: bool
     problems: list[Problem] = field(default_factory=list)
+    key_lines: dict[Handler, dict[str, int]] = field(default_factory=dict)
     _mangled: set[Node] = field(default_factory=set)
 
     def report(self, rule: str, node: Node, message: str, fix: str, drops: Drops) -> None:

@@ -68,7 +68,7 @@ def _load_group(reader: Reader, path: Path, event: Event, index: int, group: Nod
     for position, node in enumerate(found["hooks"].children if "hooks" in found else ()):
         settings = _read_handler(reader, event, node)
         if settings and usable:
-            yield Handler(
+            handler = Handler(
                 event.name,
                 source=path,
                 line=node.line,
@@ -77,6 +77,9 @@ def _load_group(reader: Reader, path: Path, event: Event, index: int, group: Nod
                 matcher=matcher,
                 **settings,
             )
+            keyed = [*node.children, *found.values()]
+            reader.key_lines[handler] = {member.name: member.key_line for member in keyed}
+            yield handler
 
 
 def _read_matcher(reader: Reader, event: Event, node: Node | None) -> tuple[str | None, bool]:
@@ -123,6 +126,7 @@ def _read_handler(reader: Reader, event: Event, node: Node) -> dict[str, Any] | 
         "command_windows": values.get("commandWindows"),
         "status_message": values.get("statusMessage"),
         "is_async": _is_async(reader, event, found.get("async")),
+        "declared_async": values.get("async", False),
         "context_limit": _context_limit(reader, event, kind, found.get("additionalContextLimit")),
         "blocks_on_failure": _blocks(found),
         "input": found["input"].to_python() if "input" in found else {},

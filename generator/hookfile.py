@@ -30,6 +30,8 @@ class HookFile:
     problems: list[Problem]
     # The whole document with its lines; None when it does not parse.
     root: Node | None = field(default=None, repr=False, compare=False)
+    # For each handler, the line of each of its keys and of its group's matcher.
+    key_lines: dict[Handler, dict[str, int]] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def dropped(self) -> bool:
@@ -49,7 +51,8 @@ def parse_hook_file(data: bytes, path: Path, version: Version = PINNED_VERSION) 
     text = _decode(reader, data)
     root = None if text is None else _scan(reader, text)
     handlers = load_handlers(reader, root, path) if root else []
-    loaded = HookFile(path, handlers, sorted(reader.problems, key=lambda problem: problem.line), root)
+    problems = sorted(reader.problems, key=lambda problem: problem.line)
+    loaded = HookFile(path, handlers, problems, root, reader.key_lines)
     if loaded.dropped:
         handlers.clear()
     return loaded

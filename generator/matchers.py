@@ -52,6 +52,10 @@ def matcher_selects(matcher: str | None, subject: str) -> bool:
     return not isinstance(compiled, str) and compiled(subject)
 
 
+def selects_tool(matcher: str | None, tool: str) -> bool:
+    return any(matcher_selects(matcher, name) for name in (tool, *TOOL_ALIASES.get(tool, ())))
+
+
 def handler_matches(handler: Handler, payload: Mapping[str, Any]) -> bool:
     """Whether Codex runs `handler` for `payload`. One that names no event is taken to be of the handler's."""
     if payload.get("hook_event_name", handler.event) != handler.event:
@@ -62,5 +66,4 @@ def handler_matches(handler: Handler, payload: Mapping[str, Any]) -> bool:
     subject = payload.get(field)
     if not isinstance(subject, str):
         return False
-    aliases = TOOL_ALIASES.get(subject, ()) if field == "tool_name" else ()
-    return any(matcher_selects(handler.matcher, name) for name in (subject, *aliases))
+    return (selects_tool if field == "tool_name" else matcher_selects)(handler.matcher, subject)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from ..generator.problems import closest
 from ..generator.quoting import posix_command, powershell_string
 from ..hooks.toml_files import read_toml
 from .errors import HarnessError
-from .rules import RULES, Severity
+from .rules import LINT_RULES, RULES, Severity
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Finding:
     handler: Handler | None = None
     # Evidence such as the end of a traceback; it may have several lines.
     detail: str | None = None
+    # Further lines of the same file that have this very fault.
+    also_at: tuple[int, ...] = ()
 
     @property
     def is_problem(self) -> bool:
@@ -48,6 +50,19 @@ def handler_finding(
     """A finding at the handler's line, with the rule's usual severity unless another is given."""
     severity = severity or RULES[rule]
     return Finding(rule, severity, handler.source, handler.line, message, fix, reproduce, handler, detail)
+
+
+def merge_repeats(findings: Iterable[Finding]) -> list[Finding]:
+    """One finding for a cause that several handlers of a file share, such as their one missing script."""
+    groups: dict[object, list[Finding]] = {}
+    for finding in findings:
+        cause = (finding.file, finding.rule, finding.severity, finding.message, finding.fix, finding.detail)
+        # What a run found is about that hook alone, however alike two messages are.
+        groups.setdefault(cause if finding.rule in LINT_RULES else finding, []).append(finding)
+    return [
+        replace(first, also_at=tuple(sorted({other.line for other in others} - {first.line})))
+        for first, *others in groups.values()
+    ]
 
 
 def shown_path(path: Path) -> str:

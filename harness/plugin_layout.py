@@ -77,6 +77,7 @@ def _read_entry(manifest: HookFile, entry: Node, version: Version) -> list[Path]
         return None
     manifest.problems.extend(reader.problems)
     manifest.handlers.extend(handlers)
+    manifest.key_lines.update(reader.key_lines)
     return []
 
 

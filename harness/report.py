@@ -12,7 +12,7 @@ import typer
 
 from ..generator.events import PINNED_VERSION, Version, format_version, parse_version
 from .errors import HarnessError
-from .findings import Finding
+from .findings import Finding, merge_repeats
 from .report_formats import github_report, json_report, junit_report
 from .report_terminal import terminal_report
 from .targets import Target
@@ -76,10 +76,10 @@ def report(
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     if as_json:
-        typer.echo(json_report(targets, findings, extra or {}))
+        typer.echo(json_report(targets, merge_repeats(findings), extra or {}))
     else:
         colour = False if os.environ.get("NO_COLOR") else None
-        typer.echo(terminal_report(targets, findings, summary), color=colour)
+        typer.echo(terminal_report(targets, merge_repeats(findings), summary), color=colour)
     if github or (github is None and not as_json and os.environ.get("GITHUB_ACTIONS") == "true"):
         # The runner reads annotations from either stream, and stdout is the document's alone.
         typer.echo(github_report(findings), nl=False, err=as_json)

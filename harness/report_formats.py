@@ -39,6 +39,7 @@ def _as_json(finding: Finding) -> dict[str, Any]:
         "severity": finding.severity,
         "file": shown_path(finding.file),
         "line": finding.line,
+        "also_at": finding.also_at,
         "message": finding.message,
         "fix": finding.fix,
         "reproduce": finding.reproduce,

@@ -30,6 +30,9 @@ def explanation(finding: Finding) -> list[tuple[str, str]]:
         label = finding.handler.label
         rows.append(("hook", f"{finding.handler.event}: {label[:200]}{'...' if len(label) > 200 else ''}"))
     rows += [("|", line) for line in (finding.detail or "").splitlines()]
+    if finding.also_at:
+        lines = ", ".join(map(str, finding.also_at[:20])) + (", ..." if finding.also_at[20:] else "")
+        rows.append(("also", f"at line{'s' if finding.also_at[1:] else ''} {lines}"))
     rows.append(("fix", finding.fix))
     if finding.reproduce:
         rows.append(("see", finding.reproduce))

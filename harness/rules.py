@@ -1,4 +1,4 @@
-"""Every rule of `lint` and `check`, with its usual severity. Names are stable; docs/rules.md explains them."""
+"""Every rule of `lint` and `check`, with its usual severity. docs/rules.md explains them."""
 
 from typing import Literal
 
@@ -36,7 +36,7 @@ LINT_RULES: dict[str, Severity] = {
     # Commands
     "shell-syntax": "error",
     "missing-script": "error",
-    "missing-program": "warning",
+    "missing-program": "note",
     "not-executable": "error",
     "broken-shebang": "error",
     "relative-path": "warning",
@@ -47,9 +47,10 @@ LINT_RULES: dict[str, Severity] = {
     "windows-command": "error",
     "windows-exit-code": "warning",
     "no-windows-command": "note",
+    "windows-only-command": "warning",
     # mcp_tool handlers
     "unknown-placeholder": "error",
-    "unknown-mcp-server": "warning",
+    "unknown-mcp-server": "note",
     # The set as a whole
     "hooks-disabled": "error",
     "deprecated-flag": "note",

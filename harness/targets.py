@@ -16,6 +16,7 @@ from .plugin_layout import DEFAULT_HOOKS, MANIFESTS, find_manifest, plugin_varia
 LAYER_FILES = ("hooks.json", "config.toml")
 # Codex writes these into a home, and never into a project's .codex.
 _HOME_MARKERS = ("auth.json", "sessions", "history.jsonl", "installation_id", "version.json")
+_STRAY_NAMES = (DEFAULT_HOOKS, "hook.json", "Hooks.json", "hooks.jsonc", "hooks.toml", "settings.json")
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,14 @@ def layer_files(folder: Path) -> list[Path]:
     return [folder / name for name in LAYER_FILES if (folder / name).is_file()]
 
 
+def stray_files(folder: Path) -> list[Path]:
+    """Files in a .codex folder that look like hook files, but have a name that Codex does not look for."""
+    if (folder / "hooks.json").is_file():
+        return []
+    paths = [folder / name for name in _STRAY_NAMES if (folder / name).is_file()]
+    return [path for path in paths if b"hooks" in path.read_bytes()]
+
+
 def project_layers(root: Path, folder: Path) -> list[Path]:
     """The .codex folders that apply in `folder`, from the project's root down."""
     above = [parent for parent in (*reversed(folder.parents), folder) if parent.is_relative_to(root)]
@@ -118,29 +127,32 @@ def _plugin_root(file: Path) -> Path | None:
 
 def _folder_targets(folder: Path, version: Version) -> list[Target]:
     for home in (folder, folder / ".codex"):
-        if _is_home(home) and layer_files(home):
+        if _is_home(home) and _is_layer(home):
             return [_layer_target(home, layer_files(home), version)]
     if folder.name == ".codex":
-        return [_layer_target(folder, layer_files(folder), version)] if layer_files(folder) else []
+        return [_layer_target(folder, layer_files(folder), version)] if _is_layer(folder) else []
     roots = [folder, *sorted(folder.glob("plugins/*"))]
     targets = _plugins([root for root in roots if (root / MANIFESTS[0]).is_file()], version)
-    if layer_files(folder / ".codex"):
-        return [*_project(folder, version), *targets]
+    if _is_layer(folder / ".codex"):
+        return [_project(folder, version), *targets]
     # Other tools' manifests work in Codex too, but beside Codex's own files they are meant for those tools.
     targets = targets or _plugins([root for root in roots if find_manifest(root)], version)
-    return targets or _loose(folder, version) or _project(folder, version) or _enclosing(folder, version)
+    return targets or _loose(folder, version) or _enclosing(folder, version)
+
+
+def _is_layer(folder: Path) -> bool:
+    return bool(layer_files(folder) or stray_files(folder))
 
 
 def _plugins(roots: list[Path], version: Version) -> list[Target]:
     targets = [Target("plugin", root, read_plugin(root, version), version) for root in roots]
-    return [target for target in targets if target.files]
+    return [target for target in targets if target.files or (target.root / "hooks.json").is_file()]
 
 
-def _project(folder: Path, version: Version) -> list[Target]:
+def _project(folder: Path, version: Version) -> Target:
     root = repository_root(folder) or folder
     paths = [path for layer in project_layers(root, folder) for path in layer_files(layer)]
-    files = [read_hook_file(path, version) for path in paths]
-    return [Target("project", root, files, version)] if files else []
+    return Target("project", root, [read_hook_file(path, version) for path in paths], version)
 
 
 def _loose(folder: Path, version: Version) -> list[Target]:
@@ -154,4 +166,4 @@ def _loose(folder: Path, version: Version) -> list[Target]:
 
 def _enclosing(folder: Path, version: Version) -> list[Target]:
     root = repository_root(folder)
-    return _folder_targets(root, version) if root and root != folder else []
+    return _folder_targets(folder.parent, version) if root and root != folder else []

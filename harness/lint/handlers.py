@@ -1,0 +1,72 @@
+"""The rules that look at one loaded handler."""
+
+from collections.abc import Iterator
+
+from ...generator.events import EVENTS, Version
+from ...generator.handlers import Handler
+from ...generator.matchers import handler_matches
+from ...generator.problems import closest, quoted
+from ..payloads import Payload, payload_names, payload_template
+from ..targets import Target
+from .commands import command_faults
+from .matchers import matcher_fault
+from .places import Fault
+
+_HOUR = 3600
+
+
+def handler_faults(handler: Handler, target: Target) -> Iterator[tuple[str, Fault]]:
+    """Each fault, after the key that has it."""
+    if fault := matcher_fault(EVENTS[handler.event], handler.matcher):
+        yield "matcher", fault
+    if _looks_like_milliseconds(handler.timeout):
+        message = f"the timeout is in seconds, so {handler.timeout} lets a stuck hook hold Codex up for"
+        length = f"{handler.timeout // 60} minutes" if handler.timeout < 2 * _HOUR else "hours"
+        fix = f"If you mean milliseconds, write {-(-handler.timeout // 1000)}."
+        if not handler.is_async:
+            yield "timeout", Fault("timeout-in-milliseconds", f"{message} {length}", fix)
+    if handler.input:
+        yield from (("input", fault) for fault in _placeholder_faults(handler, target.version))
+    yield from command_faults(handler, target)
+
+
+def _looks_like_milliseconds(timeout: int) -> bool:
+    is_whole_hours = timeout % _HOUR == 0 and timeout <= 24 * _HOUR
+    return timeout >= 1000 and timeout % 1000 == 0 and not is_whole_hours
+
+
+def event_payloads(event: str, version: Version) -> dict[str, Payload]:
+    """The recorded payloads of an event by name, the most ordinary first."""
+    prefix = EVENTS[event].snake_name.replace("_", "-")
+    names = [name for name in payload_names(version) if name.startswith(prefix)]
+    names.sort(key=lambda name: (not name.endswith(("-shell", "-startup")), len(name)))
+    return {name: payload_template(name, version) for name in names}
+
+
+def _placeholder_faults(handler: Handler, version: Version) -> Iterator[Fault]:
+    from ..mcp_client import PLACEHOLDER
+    from ..placeholders import map_strings
+
+    paths: list[str] = []
+
+    def collect(text: str) -> str:
+        paths.extend(PLACEHOLDER.findall(text))
+        return text
+
+    map_strings(list(handler.input.values()), collect)
+    payloads = list(event_payloads(handler.event, version).values())
+    # A subagent's events carry these, also where no recording shows it.
+    known = {name for payload in payloads for name in payload}
+    known |= {"agent_id", "agent_type"} if "turn_id" in known and handler.event != "Stop" else set()
+    matching = [payload for payload in payloads if handler_matches(handler, payload)] or payloads
+    for path in dict.fromkeys(paths if payloads else ()):
+        name, shown = path.split(".")[0], quoted(f"${{{path}}}")
+        if name not in known:
+            meant = closest(name, known)
+            fix = f"Write {meant}." if meant else f"Use one of {', '.join(sorted(known))}."
+            yield Fault(
+                "unknown-placeholder", f"{handler.event} has no {shown}, so the hook always fails", fix
+            )
+        elif not all(name in payload for payload in matching):
+            message = f"{shown} is not in every {handler.event} payload, and without it the hook fails"
+            yield Fault("unknown-placeholder", message, "Leave it out.", "warning")

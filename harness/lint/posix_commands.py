@@ -1,0 +1,207 @@
+"""Follow a command line as sh, bash and zsh would, without running it."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ...generator.problems import quoted
+from . import places as at
+from .places import Fault, Places, spelt
+from .programs import BUILTINS, find_roles
+from .shell_syntax import Command, Part, ShellSyntaxError, TooIntricate, Word, parse_shell
+from .variables import is_never_set, variable_fault
+
+MAX_VALUE = 4096
+
+_KEYWORDS = {"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "!", "{", "}"}
+_TESTS = {"[", "[[", "test", "which", "type", "hash"}
+_HARMLESS = {"echo", "printf", "true", ":", "exit", "false"}
+_ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)=")
+_INHERITED = {"HOME": at.HOME, "PWD": at.START}
+_KNOWN_FOLDERS = frozenset(at.FOLDERS) - {at.UNKNOWN}
+
+
+@dataclass
+class Walk:
+    """The state of the shell so far. A subshell is a copy that shares `faults` and `scripts`."""
+
+    places: Places
+    variables: dict[str, str]
+    cwd: str = at.START
+    # Once the line tests for something, a file or variable that it then uses may well be optional.
+    guarded: bool = False
+    # After `source`, `eval` or a change to PATH, any variable may be set and any program found.
+    altered: bool = False
+    depth: int = 0
+    faults: list[Fault] = field(default_factory=list)
+    scripts: list[Path] = field(default_factory=list)
+
+    def subshell(self) -> "Walk":
+        return replace(self, variables=dict(self.variables), depth=self.depth + 1)
+
+    def line(self, text: str) -> None:
+        try:
+            self.commands(parse_shell(text, self.depth))
+        except TooIntricate:
+            pass
+        except ShellSyntaxError as error:
+            fix = "Put paths and text in double quotes, and close each quote."
+            self.faults.append(Fault("shell-syntax", f"the shell cannot read this command: {error}", fix))
+
+    def commands(self, commands: list[Command]) -> None:
+        for command, following in zip(commands, [*commands[1:], None], strict=False):
+            rescue = following.words[:1] if following and command.after == "||" else []
+            has_other_way = any(word.source not in _HARMLESS | _KEYWORDS for word in rescue)
+            self.command(command, optional=has_other_way or command.before == "||")
+
+    def command(self, command: Command, optional: bool) -> None:
+        words = self.assignments([*command.words])
+        names = [word.source if word.literal is None else word.literal for word in words]
+        name = names[0] if names else ""
+        if name in _TESTS or names[:2] in (["command", "-v"], ["command", "-V"]) or "]]" in names:
+            self.guarded = True
+        roles = find_roles(names)
+        files = (roles.program, roles.script) if roles else ()
+        values = [self.value(word.parts, index in files) for index, word in enumerate(words)]
+        for word in command.redirections:
+            self.value(word.parts)
+        splits = name not in _HARMLESS and name != "[[" and "]]" not in names
+        self.check_quotes([*(words if splits else ()), *command.redirections])
+        if name in ("cd", "pushd"):
+            self.change_folder(values[1:])
+        elif name in ("read", "for"):
+            self.variables |= dict.fromkeys(names[1:], at.UNKNOWN)
+        elif roles:
+            self.run(words, values, roles.program, executed=True, optional=optional)
+            if roles.script is not None:
+                self.run(words, values, roles.script, executed=False, optional=optional)
+            if roles.inner is not None and words[roles.inner].literal is not None:
+                inner = self.subshell()
+                inner.altered |= any(re.fullmatch(r"-\w*[li]\w*|--login", word) for word in names)
+                inner.variables |= {found[1]: at.UNKNOWN for found in map(_ASSIGNMENT.match, names) if found}
+                inner.line(names[roles.inner])
+        self.altered |= name in (".", "source", "eval")
+
+    def assignments(self, words: list[Word]) -> list[Word]:
+        """Take in the leading keywords and assignments, and return the words after them."""
+        for index, word in enumerate(words):
+            if found := _ASSIGNMENT.match(word.source):
+                first = replace(word.parts[0], text=word.parts[0].text[found.end() :])
+                value = self.value([first, *word.parts[1:]])
+                # Which of two assignments holds depends on a test.
+                is_unsure = self.guarded and found[1] in self.variables and self.variables[found[1]] != value
+                self.variables[found[1]] = at.UNKNOWN if is_unsure else value
+                self.altered |= found[1] == "PATH"
+            elif word.source not in _KEYWORDS and word.source not in ("export", "local", "readonly"):
+                return words[index:]
+        return []
+
+    def change_folder(self, arguments: list[str]) -> None:
+        folder = next((value for value in arguments if value not in ("--", "-P", "-L")), at.HOME)
+        is_known = folder != "-" and at.UNKNOWN not in folder and not self.guarded
+        self.cwd = (folder if at.is_absolute(folder) else f"{self.cwd}/{folder}") if is_known else at.UNKNOWN
+
+    def value(self, parts: list[Part], is_file: bool = False) -> str:
+        pieces = [self.part(part, is_file) for part in parts]
+        first = next((part for part in parts if part.text), None)
+        text = "".join(pieces)
+        if first and first.kind == "text" and not first.quote and text.startswith("~"):
+            text = (at.HOME if text[1:2] in ("", "/") else at.UNKNOWN) + text[1:]
+        return text if len(text) <= MAX_VALUE else at.UNKNOWN
+
+    def part(self, part: Part, is_file: bool) -> str:
+        if part.kind == "variable":
+            return self.variable(part, is_file)
+        if part.kind == "substitution":
+            self.subshell().commands(part.commands)
+            first = " ".join(word.source for word in part.commands[0].words) if part.commands else ""
+            if first == "git rev-parse --show-toplevel" and all(c.before == "||" for c in part.commands[1:]):
+                return at.PROJECT if self.cwd[0] in (at.START, at.PROJECT) else at.UNKNOWN
+            return self.cwd if first in ("pwd", "pwd -P") else at.UNKNOWN
+        return part.text if part.kind == "text" else at.UNKNOWN
+
+    def variable(self, part: Part, is_file: bool) -> str:
+        name = part.text
+        if name in self.variables and part.operator != "+":
+            return self.cwd if name == "PWD" else self.variables[name]
+        if part.operator:
+            has_default = part.operator in "-="
+            default = self.value(part.operand, is_file) if has_default else ""
+            value = default if default and is_never_set(name) else at.UNKNOWN
+            value = at.CODEX_HOME if name == "CODEX_HOME" and default == f"{at.HOME}/.codex" else value
+            self.variables |= {name: value} if part.operator == "=" else {}
+            if part.operator != "?":
+                return value
+        fault = variable_fault(name, self.places.target, leads_to_script=is_file)
+        if fault and not self.altered and (not self.guarded or _is_tested_in_vain(fault, is_file)):
+            self.faults.append(fault)
+        return at.CODEX_HOME if name == "CODEX_HOME" else at.UNKNOWN
+
+    def check_quotes(self, words: Iterable[Word]) -> None:
+        for word in words:
+            if any(not part.quote and self.is_folder(part) for part in word.parts):
+                source = spelt(word.source)
+                bare = source.replace('"', "")
+                message = f"{source[:200]} is not in quotes, so it breaks where the path has a space"
+                self.faults.append(Fault("unquoted-path", message, f'Write "{bare[:200]}".'))
+
+    def is_folder(self, part: Part) -> bool:
+        if part.kind == "variable" and part.operator in "-=" and any(map(self.is_folder, part.operand)):
+            return any(not inner.quote for inner in part.operand)
+        if part.kind == "text":
+            return not _KNOWN_FOLDERS.isdisjoint(part.text)
+        if part.kind == "variable":
+            value = self.variables.get(part.text, at.CODEX_HOME if part.text == "CODEX_HOME" else "")
+            return part.operator != "+" and " " not in value and not _KNOWN_FOLDERS.isdisjoint(value)
+        return bool(re.match(r"(\$\(|`)\s*(pwd|dirname|realpath|git rev-parse --show-toplevel)\b", part.text))
+
+    def run(
+        self, words: list[Word], values: list[str], index: int, *, executed: bool, optional: bool
+    ) -> None:
+        value, optional = values[index], optional or self.guarded
+        if executed and "/" not in value and not at.is_absolute(value):
+            if not (optional or self.altered or value in BUILTINS or at.UNKNOWN in value):
+                self.faults += self.places.program_faults(value)
+            return
+        # An unquoted variable may hold a program together with its arguments.
+        if " " in value and any(part.kind == "variable" and not part.quote for part in words[index].parts):
+            return
+        path = value if at.is_absolute(value) else f"{self.cwd}/{value.removeprefix('./')}"
+        fault = (
+            None if self.places.exists(path) else self.misspelling(words[index], path, values[index + 1 :])
+        )
+        self.faults += [fault] if fault else self.places.faults(path, executed=executed, optional=optional)
+        self.scripts += filter(None, [self.places.locate(path)])
+
+    def misspelling(self, word: Word, path: str, later: list[str]) -> Fault | None:
+        """A cause, in the way the word is written, for a file not being found."""
+        source = spelt(word.source)[:200]
+        if re.match(r"""["']~/""", source):
+            return Fault("unexpanded-path", f"the shell leaves ~ as it is in {source}", 'Write "$HOME/...".')
+        if any(part.quote == "'" and re.match(r"\$[{(\w]", part.text) for part in word.parts[:1]):
+            return Fault("unexpanded-path", f"the shell expands nothing in {source}", "Use double quotes.")
+        for count in range(1, min(len(later), 8) + 1):
+            whole = " ".join([path, *later[:count]])
+            if self.places.exists(whole):
+                message = f"the shell splits {quoted(spelt(whole), 300)} at its spaces"
+                return Fault("unquoted-path", message, "Put the path in double quotes.", "error")
+        return None
+
+
+def _is_tested_in_vain(fault: Fault, is_file: bool) -> bool:
+    """A script behind a variable that is never set is never run, however carefully it is tested for."""
+    return is_file and fault.rule == "unset-variable" and fault.severity is None
+
+
+def paste_plugin_folders(command: str, places: Places) -> str:
+    if places.target.kind == "plugin":
+        for name, mark in at.PLUGIN_VALUES.items():
+            command = command.replace(f"${{{name}}}", mark)
+    return command
+
+
+def read_posix_command(command: str, places: Places) -> Walk:
+    walk = Walk(places, _INHERITED | (at.PLUGIN_VALUES if places.target.kind == "plugin" else {}))
+    walk.line(paste_plugin_folders(command, places))
+    return walk
