@@ -1,0 +1,117 @@
+"""Turn a downloaded page into text worth searching."""
+
+import codecs
+import re
+from contextlib import suppress
+from email.message import Message
+from html import unescape
+from urllib.parse import urljoin
+
+import html_to_markdown
+import msgspec
+
+from ..index.files import decode
+from ..index.outline import outline
+from ..tool import ToolError
+from .download import Response
+
+_TEXT_TYPE = re.compile(r"text/|.*(json|xml|yaml|toml|script|x-sh|sql|octet-stream)")
+_DECLARED_CHARSET = re.compile(rb"""<(?:meta[^<>]+?charset|\?xml[^<>]+?encoding)\s*=\s*["']?([\w-]+)""", re.I)
+# Browsers read each of these as its superset, and pages rely on that.
+_SUPERSETS = {
+    "ascii": "cp1252",
+    "iso8859-1": "cp1252",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+    "big5": "big5hkscs",
+}
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# The converter's own clean-up drops forms and headers, which hold the whole content of some pages.
+_NOT_CONTENT = """nav [role=navigation] [role=search] [role=banner] [role=contentinfo] body>footer svg button
+select noscript .headerlink .hash-link .navheader .navfooter .navbar .breadcrumbs .mw-editsection"""
+_SIGNATURE = re.compile(r'<dt class="sig\b[^<>]*>((?:[^<]++|<(?!/?dt\b))*+)</dt>')
+_BASE = re.compile(r"""<base\s[^<>]*?href=["']?([^"'\s<>]+)""", re.I)
+_TITLE = re.compile(r"<title[^<>]*>([^<]{1,300})", re.I)
+_LINK = re.compile(
+    r"""`[^`\n]*+`|(?P<image>!)?\[(?P<text>(?:[^\[\]\\\n]|\\.|\[[^\[\]\n]{0,200}+\](?:\([^()\n]*\))?){0,500}+)\]
+    \((?P<target><[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))*+)(?:[ ]"(?:[^"\\\n]|\\.)*+")?\)""",
+    re.VERBOSE,
+)
+
+
+def _decoded(body: bytes, charset: str | None) -> str | None:
+    if not charset and (declared := _DECLARED_CHARSET.search(body[:4096])):
+        # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+        charset = declared[1].decode().lower().replace("utf-16", "utf-8")
+    if charset and not body.startswith((*_BYTE_ORDER_MARKS, b"%PDF-")):
+        with suppress(LookupError, ValueError):
+            name = codecs.lookup(charset).name
+            text = body.decode(_SUPERSETS.get(name, name), errors="replace")
+            return None if "\0" in text[:8192] else text
+    return decode(body)
+
+
+def _tidy_links(markdown: str, base: str) -> str:
+    """Make links absolute and drop their titles. Cross-references to code or to this page become text."""
+
+    def tidy(link: re.Match[str]) -> str:
+        if link["target"] is None:
+            return link[0]
+        text, target = link["text"], link["target"].strip("<>")
+        if "](" in text:
+            text = _LINK.sub(lambda inner: inner["text"] or inner[0], text)
+        if not text or text.startswith("`") or target.startswith(("#", "data:", "javascript:")) or not target:
+            return text
+        with suppress(ValueError):
+            target = urljoin(base, target)
+        return f"{link['image'] or ''}[{text}]({target.replace(' ', '%20')})"
+
+    parts, done = [], 0
+    for start, end in [*outline(markdown, code=False).fences, (len(markdown), len(markdown))]:
+        parts += _LINK.sub(tidy, markdown[done:start]), markdown[start:end]
+        done = end
+    return "".join(parts)
+
+
+def to_markdown(html: str, url: str) -> str:
+    options = html_to_markdown.ConversionOptions(
+        extract_metadata=False,
+        compact_tables=True,
+        exclude_selectors=_NOT_CONTENT.split(),
+        preprocessing=html_to_markdown.PreprocessingOptions(enabled=False),
+    )
+    try:
+        # Sphinx marks each definition up as a term. As a heading, it names the passages below it.
+        converted = html_to_markdown.convert(_SIGNATURE.sub(r"<h6>\1</h6>", html), options)
+    except (html_to_markdown.ConversionError, ValueError, RuntimeError) as error:
+        raise ToolError(f"the HTML could not be converted: {error}") from None
+    if any("depth" in str(warning.kind).lower() for warning in converted.warnings):
+        raise ToolError("the HTML is nested too deeply to convert")
+    if base := _BASE.search(html, 0, 20_000):
+        with suppress(ValueError):
+            url = urljoin(url, unescape(base[1]))
+    markdown = _tidy_links(converted.content or "", url).strip()
+    title = _TITLE.search(html)
+    if markdown and title and "\n# " not in f"\n{markdown}":
+        markdown = f"# {' '.join(unescape(title[1]).split())}\n\n{markdown}"
+    return f"{markdown}\n"
+
+
+def page_text(response: Response) -> str:
+    header = Message()
+    header["Content-Type"] = response.headers.get("Content-Type", "application/octet-stream")
+    kind = header.get_content_type()
+    text = _decoded(response.body, header.get_content_charset()) if _TEXT_TYPE.match(kind) else None
+    if text is None:
+        raise ToolError(f"the page is {kind[:60]}, not text; download and convert it, then use ctx_index")
+    if "html" in kind or (kind.endswith("octet-stream") and re.match(r"\s*<(!doctype )?html", text, re.I)):
+        text = to_markdown(text, response.url)
+    elif kind.endswith("json"):
+        # One value a line gives hits a line range. Numbers and key order stay as they were.
+        with suppress(ValueError, RecursionError):
+            text = msgspec.json.format(text, indent=1) if text.count("\n") < 2 else text
+    if not text.strip():
+        raise ToolError("the page has no text; it may need JavaScript, which is not run")
+    return text
