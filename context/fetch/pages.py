@@ -5,13 +5,11 @@ import re
 from contextlib import suppress
 from email.message import Message
 from html import unescape
-from urllib.parse import urljoin
 
 import html_to_markdown
 import msgspec
 
 from ..index.files import decode
-from ..index.outline import outline
 from ..tool import ToolError
 from .download import Response
 
@@ -29,16 +27,15 @@ _SUPERSETS = {
 }
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # The converter's own clean-up drops forms and headers, which hold the whole content of some pages.
-_NOT_CONTENT = """nav [role=navigation] [role=search] [role=banner] [role=contentinfo] body>footer svg button
+_NOT_CONTENT = """nav [role=navigation] [role=search] [role=banner] [role=contentinfo] body>footer body>.footer svg button
 select noscript .headerlink .hash-link .navheader .navfooter .navbar .breadcrumbs .mw-editsection"""
 _SIGNATURE = re.compile(r'<dt class="sig\b[^<>]*>((?:[^<]++|<(?!/?dt\b))*+)</dt>')
-_BASE = re.compile(r"""<base\s[^<>]*?href=["']?([^"'\s<>]+)""", re.I)
+_CODE = re.compile(r"<(pre|code)\b(?:[^<]++|<(?!/?\1\b))*+", re.I)
+_ANCHOR = re.compile(r"</?a\b[^<>]*>", re.I)
 _TITLE = re.compile(r"<title[^<>]*>([^<]{1,300})", re.I)
-_LINK = re.compile(
-    r"""`[^`\n]*+`|(?P<image>!)?\[(?P<text>(?:[^\[\]\\\n]|\\.|\[[^\[\]\n]{0,200}+\](?:\([^()\n]*\))?){0,500}+)\]
-    \((?P<target><[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))*+)(?:[ ]"(?:[^"\\\n]|\\.)*+")?\)""",
-    re.VERBOSE,
-)
+_LINK_TAG = re.compile(r"""<(a|img)\s((?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+)>(?=(<code)?)""", re.I)
+_TOOLTIP = re.compile(r"""(?<!\S)title=(?:"[^"]*"|'[^']*'|\S*)""", re.I)
+_NO_TARGET = re.compile(r"""(?<!\S)href=["']?(?:#|javascript:)""", re.I)
 
 
 def _decoded(body: bytes, charset: str | None) -> str | None:
@@ -53,46 +50,34 @@ def _decoded(body: bytes, charset: str | None) -> str | None:
     return decode(body)
 
 
-def _tidy_links(markdown: str, base: str) -> str:
-    """Make links absolute and drop their titles. Cross-references to code or to this page become text."""
-
-    def tidy(link: re.Match[str]) -> str:
-        if link["target"] is None:
-            return link[0]
-        text, target = link["text"], link["target"].strip("<>")
-        if "](" in text:
-            text = _LINK.sub(lambda inner: inner["text"] or inner[0], text)
-        if not text or text.startswith("`") or target.startswith(("#", "data:", "javascript:")) or not target:
-            return text
-        with suppress(ValueError):
-            target = urljoin(base, target)
-        return f"{link['image'] or ''}[{text}]({target.replace(' ', '%20')})"
-
-    parts, done = [], 0
-    for start, end in [*outline(markdown, code=False).fences, (len(markdown), len(markdown))]:
-        parts += _LINK.sub(tidy, markdown[done:start]), markdown[start:end]
-        done = end
-    return "".join(parts)
+def _plainer_link(tag: re.Match[str]) -> str:
+    """Drop a tooltip, and the target of a cross-reference to code or to this page. Both clutter a sentence."""
+    attributes = _TOOLTIP.sub("", tag[2])
+    if tag[1] in "aA" and (tag[3] or _NO_TARGET.search(attributes)):
+        attributes = attributes.replace("href=", "data-href=")
+    return f"<{tag[1]} {attributes}>"
 
 
 def to_markdown(html: str, url: str) -> str:
     options = html_to_markdown.ConversionOptions(
         extract_metadata=False,
         compact_tables=True,
+        base_url=url,
+        inline_data_media="alt_text_only",
         exclude_selectors=_NOT_CONTENT.split(),
         preprocessing=html_to_markdown.PreprocessingOptions(enabled=False),
     )
+    # Sphinx marks each definition up as a term. As a heading, it names the passages below it.
+    html = _LINK_TAG.sub(_plainer_link, _SIGNATURE.sub(r"<h6>\1</h6>", html))
+    # Inside code, a link would come out as Markdown syntax in the middle of the program.
+    html = _CODE.sub(lambda code: _ANCHOR.sub("", code[0]), html)
     try:
-        # Sphinx marks each definition up as a term. As a heading, it names the passages below it.
-        converted = html_to_markdown.convert(_SIGNATURE.sub(r"<h6>\1</h6>", html), options)
+        converted = html_to_markdown.convert(html, options)
     except (html_to_markdown.ConversionError, ValueError, RuntimeError) as error:
         raise ToolError(f"the HTML could not be converted: {error}") from None
     if any("depth" in str(warning.kind).lower() for warning in converted.warnings):
         raise ToolError("the HTML is nested too deeply to convert")
-    if base := _BASE.search(html, 0, 20_000):
-        with suppress(ValueError):
-            url = urljoin(url, unescape(base[1]))
-    markdown = _tidy_links(converted.content or "", url).strip()
+    markdown = (converted.content or "").strip()
     title = _TITLE.search(html)
     if markdown and title and "\n# " not in f"\n{markdown}":
         markdown = f"# {' '.join(unescape(title[1]).split())}\n\n{markdown}"
