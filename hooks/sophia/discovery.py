@@ -44,7 +44,7 @@ def _global_file() -> list[tuple[str, bytes]]:
 
 def _project_files(cwd: str) -> list[tuple[str, bytes]]:
     settings = _settings(cwd)
-    if _trust_level(settings, cwd) == "untrusted":
+    if trust_level(settings, cwd) == "untrusted":
         return []
     names = [*STANDARD_NAMES, *(name.strip() for name in settings.get("project_doc_fallback_filenames", ()))]
     remaining = settings.get("project_doc_max_bytes", DEFAULT_PROJECT_BYTES)
@@ -73,7 +73,7 @@ def _settings(cwd: str) -> Settings:
         if not _is_relevant(path):
             continue
         settings = settings or _parse(user_config)
-        if _trust_level(settings, folder, folders[0]) == "trusted":
+        if trust_level(settings, folder, folders[0]) == "trusted":
             settings |= {key: value for key, value in _parse(path).items() if key.startswith("project_doc_")}
     return settings
 
@@ -89,12 +89,12 @@ def _parse(config: str) -> Settings:
     return read_toml(config)
 
 
-def _trust_level(settings: Settings, *folders: str) -> str | None:
+def trust_level(settings: Settings, *folders: str) -> str | None:
     """What `[projects]` says of the first of `folders` that it lists, or else of their repository."""
     projects = {os.path.normcase(path): entry for path, entry in settings.get("projects", {}).items()}
     if not projects:
         return None
-    for folder in (*folders, _main_checkout(folders[0])):
+    for folder in (*folders, main_checkout(folders[0])):
         for spelling in (os.path.realpath(folder), folder):
             level: str | None = projects.get(os.path.normcase(spelling), {}).get("trust_level")
             if level:
@@ -102,7 +102,7 @@ def _trust_level(settings: Settings, *folders: str) -> str | None:
     return None
 
 
-def _main_checkout(folder: str) -> str:
+def main_checkout(folder: str) -> str:
     """The repository around `folder`. A linked worktree has the trust of the checkout that it came from."""
     root = folders_from_root(folder)[0]
     link = os.fsdecode(_read(os.path.join(root, ".git"))).removeprefix("gitdir:").strip()

@@ -42,7 +42,7 @@ class Passage:
     def _lay_out(self, pieces: list[str]) -> None:
         sentence = clause = 0
         offset = 0.0
-        for piece in (".", *pieces):
+        for piece in (".", *pieces, "."):
             if piece in words.SENTENCE_ENDS or piece in words.CLAUSE_ENDS:
                 sentence += piece in words.SENTENCE_ENDS and self.words[-1:] != [CLAUSE_START]
                 clause += 1

@@ -41,6 +41,8 @@ def stem(word: str) -> str:
         return ARTICLED_PREPOSITIONS[word]
     if len(word) <= MIN_STEM or not word.isalpha():
         return word.removesuffix("s") if len(word) == MIN_STEM and word[-2] not in "sui" else word
+    if word.endswith(("ed", "ing")) and (verb := _short_verb(word)):
+        return verb
     # The second pass joins "migrated" to "migrate", and "settings" to "setting".
     for _ in range(2):
         for ending in ENDINGS:
@@ -55,6 +57,16 @@ def stem(word: str) -> str:
             char for char, following in zip(word, word[1:] + " ", strict=True) if char != following
         )
     return word
+
+
+def _short_verb(word: str) -> str:
+    """`save` for "saved", `tag` for "tagged" and `ask` for "asking"; nothing for a longer verb."""
+    root = word.removesuffix("ed") if word.endswith("ed") else word.removesuffix("ing")
+    if len(root) == MIN_STEM and root[-1] == root[-2] and root[-1] not in "lsf":
+        return root[:-1]
+    if len(root) == MIN_STEM - 1:
+        return root + "e" if root[1] in "aeiou" and root[2] not in "wxy" else root
+    return ""
 
 
 def split(text: str) -> list[str]:

@@ -1,0 +1,67 @@
+"""What a prompt's wording does to its signals: refusals, other senses, and where one request ends."""
+
+from .passage import Passage
+from .signals import Match
+
+# How many words a "don't" covers at most.
+REFUSAL_REACH = 7
+
+
+class Grammar:
+    """Built from the matches of the `[language]` signals in `prose`."""
+
+    def __init__(self, prose: Passage, matches: list[Match]) -> None:
+        self._prose = prose
+        self._matches = matches
+        self.is_ordinary = bool(self._of_kind("ordinary"))
+        self._turns = {min(match.indexes) for match in self._of_kind("turn")}
+        self._joints = sorted(self._turns | {min(match.indexes) for match in self._of_kind("joint")})
+        harmless = {index for match in self._of_kind("no_refusal") for index in match.indexes}
+        self._refusals = [
+            (min(match.indexes), match.indexes | self._reach(max(match.indexes), step))
+            for kind, step in (("refusal", 1), ("late_refusal", -1))
+            for match in self._of_kind(kind)
+            if not match.indexes & harmless
+        ]
+
+    def drop_other_senses(self, matches: list[Match]) -> list[Match]:
+        """`matches` without the `ignore` signals, having dropped those that lie within one."""
+        ignored = [match for match in matches if match.kind == "ignore"] + self._of_kind("ignore")
+        kept = [match for match in matches if match.kind != "ignore"]
+        for match in kept:
+            if match.kind == "against" or match.passage is not self._prose:
+                continue
+            parts = [match.indexes.intersection(range(*span)) for span in match.spans]
+            # A phrase that runs past the other sense is the better reading.
+            other = next((other for other in ignored for part in parts if part and part <= other.indexes), None)
+            if other:
+                match.dropped = f'another sense in "{other.text}"'
+        return kept
+
+    def drop_refused(self, matches: list[Match]) -> None:
+        for match in matches:
+            for own_word, reached in self._refusals:
+                # A signal that holds the refusal itself, such as "don't forget that", means what it says.
+                if match.passage is self._prose and match.indexes & reached and own_word not in match.indexes:
+                    match.dropped = "negated"
+
+    def requests(self, match: Match) -> set[tuple[int, int]]:
+        """The stretches between commas and words such as "and" that `match` has a word in."""
+        if match.passage is not self._prose:
+            return set()
+        return {
+            (self._prose.clause[index], sum(joint <= index for joint in self._joints)) for index in match.indexes
+        }
+
+    def _of_kind(self, kind: str) -> list[Match]:
+        return [match for match in self._matches if match.kind == kind]
+
+    def _reach(self, origin: int, step: int) -> set[int]:
+        prose = self._prose
+        reached = set()
+        for index in range(origin + step, len(prose.words) if step > 0 else -1, step):
+            too_far = abs(prose.offset[index] - prose.offset[origin]) > REFUSAL_REACH
+            if too_far or index in self._turns or prose.clause[index] != prose.clause[origin]:
+                break
+            reached.add(index)
+        return reached
