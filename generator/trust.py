@@ -48,7 +48,7 @@ def trust_hash(handler: Handler) -> str:
     """The hash that Codex records. For numbers in an mcp_tool's input, only Codex's own is reliable."""
     fields: dict[str, Any] = {"type": handler.type, "timeout": handler.timeout}
     if handler.type == "command":
-        fields |= {"command": effective_command(handler), "async": handler.is_async}
+        fields |= {"command": effective_command(handler), "async": handler.declared_async}
         if handler.context_limit not in (None, DEFAULT_CONTEXT_LIMIT):
             fields["additionalContextLimit"] = handler.context_limit
     else:

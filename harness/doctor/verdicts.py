@@ -1,0 +1,213 @@
+"""For each hook, the reasons why Codex will not run it."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...generator.codex_config import enabled_plugins
+from ...generator.handlers import Handler
+from ...generator.hookfile import HookFile
+from ...generator.json_nodes import Node
+from ...generator.lasting_paths import vanishing_reason
+from ...generator.ownership import Owner, find_owner
+from ...generator.pack_hooks import Runtime
+from ...generator.trust import effective_command, is_enabled, trust_hash, trust_record, trust_status
+from ...hooks.packs import PACKS
+from ..findings import Finding, handler_finding
+from ..lint.handlers import handler_faults
+from ..plugin_layout import with_plugin_variables
+from ..rules import RULES
+from .codex_view import Listing
+from .sources import Setup, Source, problem_findings
+
+# Lint is lenient about these, because it may run on another machine than the hooks. Doctor does not.
+_FATAL_HERE = ("missing-script", "missing-program", "windows-only-command")
+
+
+@dataclass
+class Verdict:
+    event: str
+    command: str
+    file: Path
+    line: int
+    origin: str
+    owner: Owner | None = None
+    matcher: str | None = None
+    key: str | None = None
+    # Codex's own words: trusted, untrusted, modified or managed. None where there is no telling.
+    trust: str | None = None
+    reasons: list[Finding] = field(default_factory=list)
+    # Trouble that does not stop the hook today.
+    cautions: list[Finding] = field(default_factory=list)
+
+    @property
+    def runs(self) -> bool:
+        return not self.reasons
+
+
+def judge_hooks(setup: Setup, listing: Listing | None) -> list[Verdict]:
+    verdicts = []
+    for source in setup.sources:
+        shared = [*setup.obstacles, *filter(None, [source.obstacle])]
+        for file in source.target.files:
+            judged = [_judge(handler, source, setup, listing) for handler in file.handlers]
+            for verdict in [*judged, *_skipped(file, source)]:
+                verdict.reasons = list(dict.fromkeys([*shared, *verdict.reasons]))
+                verdicts.append(verdict)
+    if listing:
+        known = {verdict.key for verdict in verdicts}
+        verdicts += [
+            _only_listed(key, hook, setup) for key, hook in listing.hooks.items() if key not in known
+        ]
+    return verdicts
+
+
+def _judge(handler: Handler, source: Source, setup: Setup, listing: Listing | None) -> Verdict:
+    key, filled = source.key(handler), with_plugin_variables(handler, source.variables)
+    record = trust_record(setup.config, key)
+    verdict = Verdict(
+        handler.event,
+        effective_command(filled) or handler.label,
+        handler.source,
+        handler.line,
+        source.target.kind,
+        find_owner(filled.command),
+        handler.matcher,
+        key,
+        trust_status(record, trust_hash(handler)),
+    )
+    if setup.config_file and setup.config_file.root is None:
+        # The records cannot be read.
+        verdict.trust = None
+    elif listing and key in listing.hooks:
+        verdict.trust = listing.hooks[key]["trustStatus"]
+    elif listing and not (source.plugin or source.obstacle or setup.obstacles):
+        verdict.reasons.append(_not_loaded(handler.source, listing))
+    if not is_enabled(record):
+        message, fix = "this hook is switched off", "To use it, switch it on under /hooks in Codex."
+        verdict.reasons.append(handler_finding("hook-disabled", handler, message, fix, severity="note"))
+    elif not (source.plugin and source.obstacle):
+        verdict.reasons += _trust_findings(verdict)
+        if verdict.owner and verdict.owner.hook and not source.plugin:
+            _check_our_command(handler, verdict, verdict.owner)
+        else:
+            _check_other_handler(handler, verdict, source, setup)
+    return verdict
+
+
+def _not_loaded(file: Path, listing: Listing) -> Finding:
+    said = "\n".join(warning for warning in listing.warnings if str(file) in warning)
+    fix = "Follow Codex's warning." if said else "Ask your administrator whether only managed hooks may run."
+    return Finding(
+        "not-loaded", "error", file, 1, "Codex leaves out hooks of this file", fix, detail=said or None
+    )
+
+
+def _trust_findings(verdict: Verdict) -> list[Finding]:
+    """The same finding for all such hooks of a file, so that it is reported once."""
+    if verdict.trust not in ("untrusted", "modified"):
+        return []
+    state = (
+        "you have not trusted yet"
+        if verdict.trust == "untrusted"
+        else "changed or moved since you trusted them"
+    )
+    whose, fix = "hooks", "Start Codex and review them under /hooks."
+    if verdict.owner and verdict.owner.hook and verdict.origin == "home":
+        whose = f"{verdict.owner.pack} hooks"
+        fix = f"{fix[:-1]}, or run: hookrig install --pack {verdict.owner.pack} --trust"
+    return [Finding(verdict.trust, "error", verdict.file, 1, f"Codex skips {whose} that {state}", fix)]
+
+
+def _check_other_handler(handler: Handler, verdict: Verdict, source: Source, setup: Setup) -> None:
+    unused = "command" if os.name == "nt" and handler.command_windows is not None else "commandWindows"
+    for key, fault in handler_faults(handler, source.target):
+        if key == unused or (fault.rule == "windows-command" and os.name != "nt"):
+            continue
+        if fault.rule in _FATAL_HERE or (fault.severity or RULES[fault.rule]) == "error":
+            verdict.reasons.append(
+                handler_finding(fault.rule, handler, fault.message, fault.fix, severity="error")
+            )
+        elif fault.rule == "relative-path":
+            verdict.cautions.append(handler_finding(fault.rule, handler, fault.message, fault.fix))
+    # A plugin may bring the server along.
+    if (
+        handler.type == "mcp_tool"
+        and handler.server not in setup.servers
+        and not enabled_plugins(setup.config)
+    ):
+        message, fix = f"no MCP server called {handler.server} is switched on", "Add it under [mcp_servers]."
+        verdict.reasons.append(handler_finding("unknown-mcp-server", handler, message, fix, severity="error"))
+
+
+def _check_our_command(handler: Handler, verdict: Verdict, owner: Owner) -> None:
+    try:
+        words = shlex.split(handler.command)
+        launcher = next(index for index, word in enumerate(words) if word.endswith("launch.py"))
+        runtime = Runtime(Path(words[words.index("-I", 1, launcher) - 1]), Path(words[launcher]))
+    except (ValueError, StopIteration):
+        return
+    fix = f"Run: hookrig install --pack {owner.pack}"
+    for rule, path in (("missing-program", runtime.python), ("missing-script", runtime.launcher)):
+        if path.is_absolute() and not path.is_file():
+            message = f"{path} has been moved or deleted"
+            verdict.reasons.append(Finding(rule, "error", handler.source, 1, message, fix))
+    if owner.hook not in [hook.name for hook in PACKS[owner.pack].hooks]:
+        message = f"the {owner.pack} pack has no hook called {owner.hook}"
+        verdict.reasons.append(Finding("unknown-hook", "error", handler.source, handler.line, message, fix))
+    if reason := vanishing_reason(runtime):
+        verdict.cautions.append(
+            Finding("will-vanish", "warning", handler.source, 1, "the hooks will not last", reason)
+        )
+
+
+def _skipped(file: HookFile, source: Source) -> Iterator[Verdict]:
+    """The handlers that are written in the file, but that Codex does not load."""
+    events = file.root.get("hooks") if file.root and file.path.name != "plugin.json" else None
+    loaded = {(handler.event, handler.group_index, handler.handler_index) for handler in file.handlers}
+    for event in events.children if events else ():
+        for group_index, group in enumerate(event.children if event.kind == "array" else ()):
+            holder = group.get("hooks")
+            for index, node in enumerate(holder.children if holder else [group]):
+                label = node.get("command") or node.get("type")
+                if label and (event.name, group_index, index) not in loaded:
+                    command = str(label.to_python())
+                    verdict = Verdict(event.name, command, file.path, node.line, source.target.kind)
+                    verdict.owner, verdict.reasons = find_owner(command), _causes(file, event, group, node)
+                    yield verdict
+
+
+def _causes(file: HookFile, event: Node, group: Node, handler: Node) -> list[Finding]:
+    def within(node: Node, drops: str) -> list[Finding]:
+        lines = {part.key_line for part, _ in node.walk()}
+        return [finding for finding in problem_findings(file, drops) if finding.line in lines]
+
+    return (
+        problem_findings(file, "config", "file")
+        or within(event, "event")
+        or within(group, "group")
+        or within(handler, "handler")
+        or [
+            Finding(
+                "not-loaded", "error", file.path, handler.line, "Codex skips this hook", "Run hookrig lint."
+            )
+        ]
+    )
+
+
+def _only_listed(key: str, hook: dict[str, Any], setup: Setup) -> Verdict:
+    """A hook from a source that only Codex reads, such as an administrator's."""
+    event = hook["eventName"][:1].upper() + hook["eventName"][1:]
+    command, file = hook.get("command") or hook["handlerType"], Path(hook["sourcePath"])
+    verdict = Verdict(
+        event, command, file, 1, hook["source"], None, hook["matcher"], key, hook["trustStatus"]
+    )
+    verdict.reasons = [*setup.obstacles, *_trust_findings(verdict)]
+    if not hook["enabled"]:
+        verdict.reasons.append(
+            Finding("hook-disabled", "note", file, 1, "a hook is switched off", "See /hooks.")
+        )
+    return verdict
