@@ -25,7 +25,7 @@ def run(bench):
 
 def echo(server, number):
     # The peer repeats the code in its reply, so the code must not spell the answer.
-    return server.shell("echo h''i").expect("hi")
+    return server.shell("echo h''i").expect("\nhi")
 
 
 def python(server, number):

@@ -32,6 +32,8 @@ def replay_overhead(bench, files):
         argv = rig.argv(SimpleNamespace(command=COMMAND))
 
         def replayed(number):
+            # Otherwise the prompt would first take this step itself.
+            rig.stop()
             result, ms = timed(rig.prompt, "hello")
             return Reply(str(result.warnings), ms).expect("seen")
 

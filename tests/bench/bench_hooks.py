@@ -22,7 +22,7 @@ def before_compact(side, number):
 
 
 def restore(side, number=0):
-    return side.hook("SessionStart", source="compact").expect("fix the rounding")
+    return side.hook("SessionStart", source="compact").expect("tests/test_")
 
 
 # A capturing hook answers with nothing, so it is checked by what the next brief says of its last round.

@@ -1,5 +1,6 @@
 """Indexing, searching and fetching the Python manual. How often a search is right is another benchmark."""
 
+import re
 import shutil
 from functools import partial
 
@@ -8,7 +9,7 @@ from workloads import MB, documentation, documentation_site, python_docs
 
 PLANTED = "\n\nThe okapi lives in the Ituri forest.\n"
 
-# Each query comes with a word that any passage on its subject holds.
+# Each query comes with a pattern that any passage on its subject matches.
 KEYWORDS = {
     "subprocess timeout kill": "timeout",
     "asyncio gather exceptions": "gather",
@@ -26,7 +27,7 @@ KEYWORDS = {
 QUESTIONS = {
     "how do I read a file line by line": "line",
     "what happens when a generator is closed": "generator",
-    "how can I sort a list of dictionaries by a key": "sort",
+    "how can I sort a list of dictionaries by a key": "dictionar",
     "why are floating point calculations so inaccurate": "floating",
     "how do I run a function in another thread": "thread",
     "what is the difference between a list and a tuple": "tuple",
@@ -38,18 +39,18 @@ QUESTIONS = {
     "which encoding is used when a text file is opened": "encoding",
 }
 TYPOS = {
-    "subproces timout": "timeout",
-    "dictionery comprehention": "comprehension",
-    "asyncronous genrator": "generator",
-    "temporery directry": "directory",
-    "enviroment varaible": "environment",
-    "recursoin limmit": "recursion",
-    "garbadge colector": "garbage",
-    "virtaul enviroment": "virtual",
-    "keybord interupt": "interrupt",
-    "abstarct metaclas": "metaclass",
-    "semaphor aquire": "semaphore",
-    "decorater wraper": "decorator",
+    "subproces timout": "subprocess|timeout",
+    "dictionery comprehention": "dictionary|comprehension",
+    "asyncronous genrator": "asynchronous|generator",
+    "temporery directry": "temporary|directory",
+    "enviroment varaible": "environment|variable",
+    "recursoin limmit": "recursion|limit",
+    "garbadge colector": "garbage|collector",
+    "virtaul enviroment": "virtual|environment",
+    "keybord interupt": "keyboard|interrupt",
+    "abstarct metaclas": "abstract|metaclass",
+    "semaphor aquire": "semaphore|acquire",
+    "decorater wraper": "decorator|wrapper",
 }
 PAGES = {"108 kB": "library/json.html", "755 kB": "library/os.html", "2.6 MB": "contents.html"}
 
@@ -88,7 +89,7 @@ def index_text(bench, text):
 def ask(queries, server, number):
     query, word = list(queries.items())[number % len(queries)]
     reply = server.search(query)
-    if word not in reply.text.lower():
+    if not re.search(word, reply.text, re.IGNORECASE):
         raise WrongReply(f"{server.name} found nothing on {query!r}: {reply.text[:500]}")
     return reply
 

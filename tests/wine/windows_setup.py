@@ -80,6 +80,8 @@ def install_python():
         create = ["micromamba", "create", "-y", "-p", BASE, "--platform", "win-64", "-c", "conda-forge"]
         subprocess.run([*create, f"python={PYTHON_VERSION}"], check=True, stdout=subprocess.DEVNULL)
     if not PYTHON.exists():
+        # Wine 8 poses as Windows 7, which Python no longer supports.
+        wine_or_exit("winecfg", "-v", "win10")
         wine_or_exit(BASE / "python.exe", "-m", "venv", "--without-pip", windows_path(VENV))
 
 
