@@ -62,6 +62,28 @@ LINT_RULES: dict[str, Severity] = {
     "untrusted": "note",
 }
 
-CHECK_RULES: dict[str, Severity] = {}
+CHECK_RULES: dict[str, Severity] = {
+    # Replies
+    "rejected-reply": "error",
+    "misread-reply": "error",
+    "wrong-exit-code": "error",
+    "async-decision": "warning",
+    "ignored-output": "note",
+    "oversized-context": "warning",
+    # Failures
+    "hook-crashes": "error",
+    "swallowed-error": "warning",
+    "payload-misread": "warning",
+    "encoding": "warning",
+    "layout-dependent": "warning",
+    # Time and processes
+    "endless-stop": "error",
+    "hook-times-out": "error",
+    "hook-hangs": "warning",
+    "over-budget": "error",
+    "child-holds-output": "warning",
+    "child-left-running": "warning",
+    "not-checked": "note",
+}
 
 RULES = LINT_RULES | CHECK_RULES

@@ -24,10 +24,10 @@ _LIST_ITEM = re.compile(r"""^[-(\[{\s]*(r?["'/]|\w+:\s*["'/])|[:=]\s*(\w+\s*)*[(
 _COMMENT = re.compile(r"#|//|import\b|from\b.*\bimport\b|.*\brequire\(")
 # The protocol's own words, variables, and sentences meant for a reader.
 _NO_TRIGGER = re.compile(
-    r"\.?(hook|tool|session|permission|additional|system|stop|last|transcript|updated)[_A-Z][\w. /\"]*|__\w+__"
-    r"|(Pre|Post|Session|Subagent|UserPrompt|Permission)[A-Z]\w+|\.?(command|prompt|cwd|decision|reason|source)"
-    r"|deny|allow|block|Bash|Stop|apply_patch|utf-?8|true|false|null|\W?\$.*|.?|[A-Z]\S*( \S+){3,}|(\S+ ){8,}.*"
-    r"|%s.*|.*\{\w+\}.*|-q\w*"
+    r"\.?(hook|tool|session|permission|additional|system|stop|last|transcript|updated)[_A-Z][\w. /\"]*"
+    r"|(Pre|Post|Session|Subagent|UserPrompt|Permission)[A-Z]\w+|\.?(command|prompt|cwd|decision|reason)"
+    r"|deny|allow|block|Bash|Stop|apply_patch|utf-?8|true|false|null|__\w+__|%s.*|-q\w*|.?"
+    r"|\W?\$.*|.*\{\w+\}.*|[A-Z][a-z]\S*( \S+){3,}|(\S+ ){8,}.*"
 )
 _PLAIN = re.compile(r"[^\\\[\]^${}*+?]*")
 

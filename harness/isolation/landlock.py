@@ -1,4 +1,4 @@
-"""Confinement by Landlock and seccomp, for Linux systems that refuse user namespaces (such as Ubuntu 24.04)."""
+"""Confinement by Landlock and seccomp, where user namespaces are refused, as on Ubuntu 24.04."""
 
 import ctypes
 import errno

@@ -76,20 +76,18 @@ def _entries_of(folder: Path, policy: Policy) -> set[str]:
 def _replace_shared_temp(policy: Policy) -> None:
     # Hooks write to /tmp by name, whatever TMPDIR says.
     shared = SHARED_TEMP.resolve()
-    staging = policy.scratch / "mounts"
-    staging.mkdir(exist_ok=True)
-    _mount(policy.private_temp, staging, MS_BIND)
-    _mount("", staging, MS_PRIVATE)
-    for name in _entries_of(shared, policy):
-        source, place = shared / name, staging / name
-        if source.is_dir():
+    present = [name for name in _entries_of(shared, policy) if (shared / name).exists()]
+    # The new /tmp covers these, so they are opened first.
+    handles = {name: os.open(shared / name, os.O_PATH) for name in present}
+    _mount(policy.private_temp, shared, MS_BIND)
+    for name, handle in handles.items():
+        source, place = f"/proc/self/fd/{handle}", shared / name
+        if os.path.isdir(source):
             place.mkdir(exist_ok=True)
-        elif source.exists():
-            place.touch()
         else:
-            continue
+            place.touch()
         _mount(source, place, MS_BIND | MS_REC)
-    _mount(staging, shared, MS_BIND | MS_REC)
+        os.close(handle)
 
 
 def _mount(source: str | Path, target: str | Path, flags: int, kind: str | None = None) -> None:

@@ -42,6 +42,6 @@ class Isolation:
 
     def describe(self) -> str:
         if not self.read_only:
-            return "Hooks ran on a copy, but nothing kept them from your files or the network."
-        network = "no network" if self.offline else "the network open"
-        return f"Hooks ran on a copy, with your files read-only and {network} ({self.mechanism})."
+            return "on a copy, with nothing to keep hooks from your files or the network"
+        network = "offline" if self.offline else "with the network open"
+        return f"on a copy, {network}, with your files read-only"

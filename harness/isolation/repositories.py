@@ -49,7 +49,7 @@ def list_repository(folder: Path) -> Listing:
 
 
 def repository_parts(root: Path) -> dict[str, Path | bytes]:
-    """The files of a .git folder for a copy of `root`. It borrows the original's objects and adds to its own."""
+    """The files of a .git folder for a copy of `root`, which borrows the original's objects."""
     if not (root / ".git").exists():
         return {}
     answer = _git(root, "rev-parse", "--git-dir", "--git-common-dir", "--show-object-format").splitlines()

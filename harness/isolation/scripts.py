@@ -64,8 +64,8 @@ class ScriptFinder:
         paths += [f"{folder}/{word.replace('.', '/')}.py" for word in words]
         paths += [f"{parent}/{word}" for word in words if "." in word for parent in folders]
         # A path that is joined from pieces, such as HERE / "config" / "rules.json".
-        paths += [found for word in words for found in self._by_name.get(word, ()) if "." in word and "/" in folder
-                  and found.startswith(folder + "/")]  # fmt: skip
+        namesakes = [found for word in words if "." in word for found in self._by_name.get(word, ())]
+        paths += [found for found in namesakes if "/" in folder and found.startswith(folder + "/")]
         entries = self._plan.entries
         keys = map(posixpath.normpath, paths)
         return [key for key in keys if key in entries and entries[key].kind == "file" and "/.git/" not in key]

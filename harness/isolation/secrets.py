@@ -50,6 +50,9 @@ def without_secrets(value: Any, name: str = "", in_secret_table: bool = False) -
         return [without_secrets(item, label) for item, label in zip(value, names, strict=False)]
     if not isinstance(value, str):
         return value
+    if name.endswith(("_store", "_method", "_mode", "_env_var", "env_key")):
+        # These say how to log in, and Codex refuses a value that it does not know.
+        return value
     if is_secret_name(name) or (in_secret_table and not Path(value).is_absolute()):
         return WITHHELD
     option, equals, _ = value.partition("=")

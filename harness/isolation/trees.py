@@ -25,9 +25,13 @@ _PYTHON_TOOLS = re.compile(r"\b(uv|poetry|pdm|pipenv|hatch|make|just)\b")
 
 
 class Entry(NamedTuple):
-    """`needed` and `spare` are linked to where the original is read-only. Otherwise only `needed` is copied."""
+    """One thing in a copy.
 
-    kind: Literal["folder", "file", "content", "link", "needed", "spare"]
+    `needed` and `spare` become links where the original is read-only; elsewhere `needed` is copied and
+    `spare` left out. A `toolchain` is always a link, and an `area` is a link to another part of the copy.
+    """
+
+    kind: Literal["folder", "file", "content", "link", "needed", "spare", "toolchain", "area"]
     source: str = ""
     content: bytes = b""
 
@@ -99,7 +103,7 @@ class _Walk:
                 self._entry(child, path)
 
     def _is_secret(self, child: os.DirEntry[str], path: str) -> bool:
-        return is_secret_file(child.name) and path not in self.listing.tracked and not _is_venv(child.path)
+        return is_secret_file(child.name) and path not in self.listing.tracked and not is_venv(child.path)
 
     def _entry(self, child: os.DirEntry[str], path: str) -> None:
         key = f"{self.key}/{path}"
@@ -114,7 +118,7 @@ class _Walk:
             self.plan.entries[key] = Entry("spare" if large else "file", child.path)
 
     def _is_shared(self, child: os.DirEntry[str], path: str) -> bool:
-        if child.name == "node_modules" or _is_venv(child.path):
+        if child.name == "node_modules" or is_venv(child.path):
             return True
         return child.name != ".codex" and path + "/" in self.listing.ignored and _is_large(child.path)
 
@@ -125,7 +129,7 @@ class _Walk:
         return Entry("spare" if is_secret_file(target.name) else "needed", str(target))
 
 
-def _is_venv(path: str) -> bool:
+def is_venv(path: str) -> bool:
     return any(os.path.exists(os.path.join(path, name)) for name in ("pyvenv.cfg", "conda-meta"))
 
 
@@ -146,7 +150,7 @@ def create(entry: Entry, path: str, share: bool) -> None:
         Path(path).write_bytes(entry.content)
         if entry.source:
             shutil.copymode(entry.source, path)
-    elif entry.kind == "link":
+    elif entry.kind in ("link", "toolchain"):
         link(path, entry.source)
     elif entry.kind == "file":
         _copy_file(entry.source, path)

@@ -16,8 +16,11 @@ _State = tuple[int, int] | None
 
 @dataclass(frozen=True)
 class Activity:
-    read: frozenset[str]
-    written: frozenset[str]
+    read: frozenset[str] = frozenset()
+    written: frozenset[str] = frozenset()
+
+    def __or__(self, other: "Activity") -> "Activity":
+        return Activity(self.read | other.read, self.written | other.written)
 
 
 class Watch:

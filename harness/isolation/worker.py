@@ -112,11 +112,11 @@ def _run_worker(
 def _listen(messages: IO[bytes], errors: IO[bytes], progress: Progress) -> tuple[Any, Isolation]:
     # Hooks may be able to write to this pipe, so what comes back is JSON and never a pickle.
     decoder = msgspec.json.Decoder(_Ready | _Step | _Failed | _Finished)
-    isolation = None
+    isolation: Isolation | None = None
     for line in messages:
         match decoder.decode(line):
-            case _Ready(isolation):
-                pass
+            case _Ready() as ready:
+                isolation = ready.isolation
             case _Step(label, done, total):
                 progress(label, done, total)
             case _Failed(reason):

@@ -1,0 +1,198 @@
+"""Replay handlers in every layout, and report what works only in the plain one."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ...generator.handlers import Handler
+from ..isolation.watch import Activity
+from ..rules import Severity
+from ..sandbox import LAYOUTS
+from .differences import Behaviour, Loss, file_losses, losses, observe, plainest
+from .probes import Probe
+from .sightings import Sighting, sighting
+from .stage import Stage
+from .survey import FEW, PLAIN, SLOW_MS, Survey, one_of_each
+from .symptoms import Symptom, excerpt
+
+# The layouts that break most hooks get every everyday payload. The others get one for each kind of reply.
+BUSIEST_LAYOUTS = ("spaces", "subfolder")
+# A hook that picks its words at random could pass one comparison by chance, but hardly this many.
+ROUNDS = 6
+
+_QUOTE = 'Put every path in double quotes, as in "$(git rev-parse --show-toplevel)/x", in the scripts too.'
+_UTF8 = (
+    'Read and write bytes, or name the encoding: json.load(sys.stdin.buffer), open(path, encoding="utf-8").'
+)
+_CAUSES = {
+    "spaces": ("unquoted-path", _QUOTE),
+    "metacharacters": (
+        "unquoted-path",
+        "Pass paths as arguments; do not paste them into eval, sh -c or JSON.",
+    ),
+    "unicode": ("encoding", _UTF8),
+    "legacy-locale": ("encoding", _UTF8),
+    "subfolder": (
+        "relative-path",
+        'Start paths from "$(git rev-parse --show-toplevel)" or the script\'s folder.',
+    ),
+    "codex-home-unset": ("unset-variable", 'Write "${CODEX_HOME:-$HOME/.codex}".'),
+    "codex-home-elsewhere": ("layout-dependent", "Do not assume that CODEX_HOME lies in the home folder."),
+    "symlink": ("layout-dependent", "Resolve links in both paths before comparing them."),
+}
+
+
+@dataclass
+class LayoutCheck:
+    stage: Stage
+    thorough: bool
+    _plain: dict[tuple[Handler, Probe], list[Behaviour]] = field(default_factory=dict)
+    _surveyed: dict[tuple[Handler, Probe], Behaviour] = field(default_factory=dict)
+    _reported: set[tuple[Handler, str]] = field(default_factory=set)
+
+    def remember(self, survey: Survey) -> None:
+        """Call this while the copy is still in the plain layout."""
+        for outcome in survey.finished:
+            self._surveyed[survey.handler, outcome.probe] = observe(self.stage, outcome, Activity())
+
+    def check(self, layout: str, surveys: list[Survey]) -> Iterator[Sighting]:
+        self.stage.begin(layout)
+        rule = _CAUSES[layout][0]
+        suspects = [
+            (survey, self._suspects(survey, layout)) for survey in surveys if self._applies(survey, layout)
+        ]
+        # Whether an earlier hook, which keeps state, is broken here. Later ones may miss only that state.
+        upstream = any(
+            (survey.handler, rule) in self._reported and survey.activity.written for survey in surveys
+        )
+        for survey, probes in suspects:
+            found = next(
+                filter(
+                    None, (self._confirm(survey.handler, probe, layout, survey.is_slow) for probe in probes)
+                ),
+                None,
+            )
+            if found and not (upstream and _may_lack_state(*found)):
+                symptom = self._symptom(layout, *found)
+                if symptom.severity != "note":
+                    self._reported.add((survey.handler, rule))
+                    upstream |= bool(survey.activity.written)
+                yield sighting(self.stage, found[1].outcome, symptom, "--layout", layout)
+
+    def explain(self, handler: Handler, probe: Probe, layout: str, is_slow: bool) -> Symptom | None:
+        found = self._confirm(handler, probe, layout, is_slow)
+        return self._symptom(layout, *found) if found else None
+
+    def is_broken(self, handler: Handler, layout: str) -> bool:
+        return (handler, _CAUSES[layout][0]) in self._reported
+
+    def _applies(self, survey: Survey, layout: str) -> bool:
+        # Codex itself pastes a plugin's root into the command, so no quoting could survive this layout.
+        is_pasted = layout == "metacharacters" and re.search(
+            r"\$\{(CLAUDE_)?PLUGIN_\w+\}", survey.handler.command
+        )
+        is_too_slow = survey.is_slow and layout not in BUSIEST_LAYOUTS and not self.thorough
+        return bool(survey.finished) and not (
+            is_pasted or is_too_slow or self.is_broken(survey.handler, layout)
+        )
+
+    def _probes(self, survey: Survey, layout: str) -> list[Probe]:
+        finished = survey.finished
+        if self.thorough:
+            return [outcome.probe for outcome in finished]
+        quick = [finished[0], *(each for each in finished[1:] if each.output.duration_ms < 4 * SLOW_MS)]
+        chosen = [outcome.probe for outcome in one_of_each(quick)]
+        if layout in BUSIEST_LAYOUTS and not survey.is_slow:
+            chosen += [outcome.probe for outcome in quick if not outcome.probe.changes]
+        elif layout == "legacy-locale":
+            chosen += [
+                each.probe for each in one_of_each(each for each in quick if not _is_ascii(each.payload))
+            ]
+        return list(dict.fromkeys(chosen))
+
+    def _suspects(self, survey: Survey, layout: str) -> list[Probe]:
+        """The payloads on which the handler seems to differ from the plain layout."""
+        handler, probes = survey.handler, self._probes(survey, layout)
+        sources = self.stage.workspace.blueprint.sources[handler]
+        outcomes, activity = self.stage.play(handler, probes)
+        moved = bool(LAYOUTS[layout].subfolder)
+        suspects = []
+        for outcome in outcomes:
+            plain = self._surveyed[handler, outcome.probe]
+            if found := losses(plain, observe(self.stage, outcome, Activity()), sources, moved=False):
+                suspects.append((plainest(found).kind == "words", outcome.probe))
+        expected = survey.activity if layout in BUSIEST_LAYOUTS else survey.first_activity
+        chosen = [probe for _, probe in sorted(suspects, key=lambda pair: pair[0])][:2]
+        if file_losses(expected, activity, sources) or (moved and activity.written - expected.written):
+            by_tool = {outcome.payload.get("tool_name"): outcome.probe for outcome in reversed(outcomes)}
+            chosen += [probes[0], *list(by_tool.values())[-FEW:]]
+        return list(dict.fromkeys(chosen))
+
+    def _confirm(
+        self, handler: Handler, probe: Probe, layout: str, is_slow: bool
+    ) -> tuple[Behaviour, Behaviour, Loss] | None:
+        """A loss that shows every time, when the hook runs alone from a clean start."""
+        sources = self.stage.workspace.blueprint.sources[handler]
+        plains = self._plain.setdefault((handler, probe), [])
+        lasting: set[Loss] = set()
+        for done in range(ROUNDS):
+            other = self._behaviour(handler, probe, layout)
+            if len(plains) == done:
+                plains.append(self._behaviour(handler, probe, PLAIN))
+            found = losses(plains[done], other, sources, moved=bool(LAYOUTS[layout].subfolder))
+            lasting = lasting & found if done else found
+            if not lasting:
+                return None
+            if done and (is_slow or plainest(lasting).kind in ("failure", "script", "scatter")):
+                break
+        return plains[0], other, plainest(lasting)
+
+    def _behaviour(self, handler: Handler, probe: Probe, layout: str) -> Behaviour:
+        return observe(self.stage, *self.stage.trial(handler, probe, layout))
+
+    def _symptom(self, layout: str, plain: Behaviour, other: Behaviour, loss: Loss) -> Symptom:
+        rule, fix = _CAUSES[layout]
+        effect, detail = _effect(plain, other, loss)
+        message = f"with {LAYOUTS[layout].description}, {effect}"
+        return Symptom(rule, loss.kind, message, fix, detail, self._severity(layout, other, loss))
+
+    def _severity(self, layout: str, other: Behaviour, loss: Loss) -> Severity:
+        if loss.kind == "scatter" or (layout == "metacharacters" and loss.subject == "rejected-reply"):
+            # A file beside the work may be meant, and a double quote in a folder's name is very rare.
+            return "note"
+        handlers = self.stage.workspace.blueprint.target.handlers
+        if layout == "legacy-locale" and not any(handler.command_windows for handler in handlers):
+            # Such locales are mostly met on Windows. But a user's own words must never crash a hook.
+            return "warning" if loss.kind == "failure" and not _is_ascii(other.outcome.payload) else "note"
+        return "warning"
+
+
+def _is_ascii(payload: object) -> bool:
+    return json.dumps(payload, ensure_ascii=False).isascii()
+
+
+def _may_lack_state(plain: Behaviour, other: Behaviour, loss: Loss) -> bool:
+    return loss.kind != "script" and loss.subject not in (
+        "missing-script",
+        "missing-program",
+        "swallowed-error",
+    )
+
+
+def _effect(plain: Behaviour, other: Behaviour, loss: Loss) -> tuple[str, str]:
+    """What goes wrong, and the evidence."""
+    if loss.kind == "failure":
+        symptom = next(symptom for symptom in other.symptoms if symptom.rule == loss.subject)
+        return symptom.message, symptom.detail
+    detail = excerpt(other.outcome.output.stderr, 2, from_end=True)
+    if loss.kind == "script":
+        return f"the hook reports no failure, but never opens {loss.subject.partition('/')[2]}", detail
+    if loss.kind == "scatter":
+        return "the hook writes its files there, and not where it does from the project's root", ""
+    if loss.kind in ("words", "error"):
+        pairs = zip(plain.text.splitlines(), [*other.text.splitlines(), ""], strict=False)
+        lines = (pair for pair in pairs if loss.subject in pair[0].lower() and pair[0] != pair[1])
+        before, after = next(lines, (plain.text, other.text))
+        return "the hook says something else", f"plain: {excerpt(before, 1)}\nthere: {excerpt(after, 1)}"
+    return f"the hook {loss.subject}", detail

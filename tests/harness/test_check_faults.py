@@ -1,0 +1,225 @@
+"""Each faulty hook gets exactly one finding, whose `hookrig run` line shows the fault."""
+
+import json
+import shutil
+
+import pytest
+from checked_projects import PYTHON, ROOT, Project, hook, needs_posix
+
+pytestmark = needs_posix
+
+DENY = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "No."}
+DENIAL = f"echo '{json.dumps({'hookSpecificOutput': DENY})}'"
+READ = "import json, sys\npayload = json.load(sys.stdin.buffer)\n"
+
+
+def guard(trigger, action, **options):
+    return hook("PreToolUse", f"if grep -qE '{trigger}'; then {action}; fi", matcher="Bash", **options)
+
+
+# Hooks of one event do not affect each other, so each project holds many.
+FAULTS = {
+    "tools": {
+        "ask": ("rejected-reply", guard(r"terraform\s+(apply|destroy)", DENIAL.replace("deny", "ask"))),
+        "log-line": ("misread-reply", guard("kubectl delete", f"echo checking; {DENIAL}")),
+        "bom": ("misread-reply", guard("rm -rf", f"printf '\\357\\273\\277'; {DENIAL}")),
+        "exit-1": ("wrong-exit-code", guard("yarn add", "echo 'Use pnpm.' >&2; exit 1")),
+        "no-reason": ("wrong-exit-code", guard("yarn add", "echo 'Use pnpm.'; exit 2")),
+        "plain-refusal": ("ignored-output", guard("rm -rf", "echo 'BLOCKED: no'")),
+        "async": ("async-decision", guard("rm -rf", DENIAL, **{"async": True})),
+        "hidden-in-spaces": (
+            "unquoted-path",
+            hook(
+                "PreToolUse",
+                f"root={ROOT}\nif grep -qf $root/.codex/banned.txt 2>/dev/null; then {DENIAL}; fi",
+                matcher="Bash",
+                files={".codex/banned.txt": "helm uninstall\n"},
+            ),
+        ),
+        "mcp-has-no-command": (
+            "hook-crashes",
+            hook("PreToolUse", READ + "payload['tool_input']['command']", matcher="mcp__.*", suffix="py"),
+        ),
+        "only-its-own-tool": (
+            "rejected-reply",
+            hook("PreToolUse", """echo '{"decision": "approve"}'""", matcher="mcp__db__query"),
+        ),
+        "claude-field": (
+            "payload-misread",
+            hook(
+                "PreToolUse",
+                READ + "if payload['tool_input'].get('file_path') == '.env': sys.exit(2)",
+                matcher="Edit|Write",
+                suffix="py",
+            ),
+        ),
+    },
+    "prompts": {
+        "pasted-json": (
+            "rejected-reply",
+            hook(
+                "UserPromptSubmit",
+                READ
+                + "if payload['prompt'].startswith('/deploy'):\n"
+                + """    print('{"decision": "block", "reason": "Not %s"}' % payload['prompt'])""",
+                suffix="py",
+            ),
+        ),
+        "third-call": (
+            "rejected-reply",
+            hook(
+                "UserPromptSubmit",
+                'echo >> "$HOME/calls"; [ "$(wc -l < "$HOME/calls")" -lt 3 ] || echo "[hint] take a break"',
+            ),
+        ),
+        "locale": (
+            "encoding",
+            hook("UserPromptSubmit", READ + "open('/dev/null', 'w').write(payload['prompt'])", suffix="py"),
+        ),
+    },
+    "starts": {
+        "too-long": ("oversized-context", hook("SessionStart", "seq 5000", matcher="startup")),
+        "relative": (
+            "relative-path",
+            hook("SessionStart", "echo hi", command="bash SCRIPT", matcher="clear"),
+        ),
+        "quietly-relative": (
+            "relative-path",
+            hook(
+                "SessionStart", 'echo "Rules: $(cat RULES.md 2>/dev/null)"', files={"RULES.md": "Be brief."}
+            ),
+        ),
+        "missing": ("missing-script", hook("SessionStart", command=f'bash "{ROOT}/gone.sh"')),
+        "claude-variable": ("unset-variable", hook("SessionStart", 'set -u; cat "$CLAUDE_PROJECT_DIR/x"')),
+        "lost-log": ("unquoted-path", hook("SessionStart", f"r={ROOT}; (date >> $r/log) 2>/dev/null; true")),
+        "or-true": (
+            "swallowed-error",
+            hook(
+                "SessionStart",
+                READ + "len(payload['transcript_path'])",
+                suffix="py",
+                matcher="startup",
+                command=f'{PYTHON} "{ROOT}/SCRIPT" || true',
+            ),
+        ),
+    },
+    "stops": {
+        "endless": ("endless-stop", hook("Stop", "echo 'Run the tests.' >&2; exit 2")),
+        "endless-subagent": ("endless-stop", hook("SubagentStop", "echo 'More.' >&2; exit 2")),
+        "chatty": ("rejected-reply", hook("Stop", "echo done")),
+        "null-message": (
+            "hook-crashes",
+            hook("Stop", READ + "payload['last_assistant_message'].lower()", suffix="py"),
+        ),
+        "capped": ("hook-times-out", hook("SessionEnd", "sleep 30")),
+        "holder": ("child-holds-output", hook("PreCompact", "sleep 3 &", matcher="manual")),
+        "orphan": ("child-left-running", hook("Interrupt", "sleep 300 >/dev/null 2>&1 &", timeout=3)),
+    },
+}
+
+
+@pytest.mark.parametrize("group", FAULTS)
+def test_each_fault_is_found_once_and_can_be_reproduced(tmp_path, group):
+    project = Project(tmp_path, {name: each for name, (_, each) in FAULTS[group].items()})
+    problems = project.problems()
+    assert sorted((each["hook"], each["rule"]) for each in problems) == sorted(
+        (name, rule) for name, (rule, _) in FAULTS[group].items()
+    )
+    for finding in problems:
+        assert shows(project.reproduce(finding), finding), finding
+
+
+def shows(explanation, finding):
+    script = "gone.sh" if finding["hook"] == "missing" else f"/{finding['hook']}."
+    runs = [run for run in explanation["runs"] if script in run["command"]]
+    if finding["rule"] == "endless-stop":
+        return (
+            explanation["payload"]["stop_hook_active"] and [run["status"] for run in runs] == ["blocked"] * 3
+        )
+    if finding["rule"] == "child-left-running":
+        return explanation["left_running"] == ["sleep 300"]
+    if finding["rule"] == "payload-misread":
+        return "file_path" not in explanation["payload"]["tool_input"] and runs[0]["entries"] == []
+    return explanation["exit"] == 1 and any(remark["severity"] != "note" for remark in runs[-1]["remarks"])
+
+
+def test_one_script_on_several_events_is_one_finding(tmp_path):
+    shared = hook("Stop", command=f'bash "{ROOT}/shared.sh"')
+    hooks = {event: shared | {"event": event} for event in ("Stop", "PreCompact", "PostCompact")}
+    project = Project(tmp_path, hooks, {"shared.sh": """echo '{"ok": true}'"""})
+    (finding,) = project.problems()
+    assert finding["rule"] == "rejected-reply"
+    assert "also on lines" in finding["message"]
+
+
+def test_a_hook_that_misses_the_state_of_a_broken_one_is_not_blamed(tmp_path):
+    hooks = {
+        "writer": hook("SessionStart", f"r={ROOT}; echo ready > $r/state", matcher="startup"),
+        "reader": hook("PreCompact", f'grep -q ready "{ROOT}/state"'),
+    }
+    assert [(each["hook"], each["rule"]) for each in Project(tmp_path, hooks).problems()] == [
+        ("writer", "unquoted-path")
+    ]
+
+
+def test_budget_counts_only_hooks_that_codex_waits_for(tmp_path):
+    hooks = {
+        "slow": hook("PreCompact", command="sleep 0.31", matcher="auto"),
+        "quick": hook("PreCompact", command="true", matcher="auto"),
+    }
+    assert [
+        (each["hook"], each["rule"]) for each in Project(tmp_path, hooks).problems("--budget-ms", 300)
+    ] == [("slow", "over-budget")]
+
+
+def test_the_codex_version_selects_the_events(tmp_path):
+    project = Project(tmp_path, {"new": hook("PreModelRequest", "exit 3")})
+    assert [each["rule"] for each in project.problems()] == ["needs-newer-codex"]
+    (finding,) = project.problems("--codex-version", "0.177.4")
+    assert finding["rule"] == "hook-crashes"
+    assert project.reproduce(finding)["runs"][0]["exit_code"] == 3
+
+
+SERVER = """
+import json, sys
+for line in sys.stdin:
+    message = json.loads(line)
+    if "id" in message:
+        text = json.dumps({"context": "hello"} if message["params"].get("name") == "bad" else {})
+        result = {"content": [{"type": "text", "text": text}]}
+        print(json.dumps({"id": message["id"], "result": result}), flush=True)
+"""
+
+
+def test_mcp_tool_handlers_are_called_on_their_real_server(tmp_path):
+    hooks = {
+        name: hook("PreCompact", type="mcp_tool", server="demo", tool=name, input={"why": "${trigger}"})
+        for name in ("good", "bad")
+    }
+    project = Project(tmp_path, hooks, {"server.py": SERVER})
+    python = json.dumps(shutil.which(PYTHON.split()[0]))
+    config = f"[mcp_servers.demo]\ncommand = {python}\nargs = ['-S', '{project.root}/server.py']\n"
+    (project.root / ".codex/config.toml").write_text(config, encoding="utf-8")
+    assert [(each["hook"], each["rule"]) for each in project.problems()] == [("bad", "rejected-reply")]
+
+
+@pytest.mark.skipif(not shutil.which("pwsh"), reason="needs pwsh on PATH")
+def test_windows_commands_run_under_powershell(tmp_path):
+    script = "import sys\nprint('No.', file=sys.stderr)\nsys.exit(2)"
+    windows = {
+        "sound": f'py -3 "{ROOT}\\SCRIPT"; exit $LASTEXITCODE',
+        "loses-exit-code": f'python "{ROOT}/SCRIPT"',
+        "unquoted": 'python "$NOWHERE/SCRIPT" 2>$null; exit 0',
+    }
+    hooks = {
+        name: hook("PreToolUse", script, suffix="py", matcher="view_image", commandWindows=command)
+        for name, command in windows.items()
+    }
+    project = Project(tmp_path, hooks)
+    problems = project.problems()
+    assert [each["hook"] for each in problems] == ["loses-exit-code", "unquoted"]
+    assert [run["status"] for run in project.reproduce(problems[0])["runs"]] == [
+        "blocked",
+        "failed",
+        "completed",
+    ]
