@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .table import Node, Route, Signal, Table
 
 OPERATOR = re.compile(r"\s([-+>&])\s")
-CLASSES = ("<file>", "<path>", "<url>", "<name>", "<number>", "<id>", "<hash>", "<infinitive>", CLAUSE_START)
+CLASSES = ("<file>", "<path>", "<url>", "<name>", "<number>", "<id>", "<hash>", "<version>", "<infinitive>", CLAUSE_START)
 MAX_PHRASE_VARIANTS = 2_000
 
 
@@ -97,11 +97,12 @@ class _Lexicon:
         return route, kind, self._group(first, entry), tuple(links)
 
     def spellings(self) -> dict[str, str]:
-        """The words that a typo may be corrected to, by first letter."""
-        by_letter: dict[str, str] = {}
+        """The words that a typo may be corrected to, by first letter and length."""
+        spellings: dict[str, str] = {}
         for word in sorted(self._spelt):
-            by_letter[word[0]] = f"{by_letter.get(word[0], ' ')}{word} "
-        return by_letter
+            key = f"{word[0]}{len(word)}"
+            spellings[key] = f"{spellings.get(key, '')} {word}"
+        return spellings
 
     def _group(self, alternatives: str, entry: Entry) -> int:
         name = " ".join(alternatives.split())

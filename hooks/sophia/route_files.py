@@ -11,7 +11,7 @@ from ..toml_files import read_toml
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 256 * 1024
 MAX_HINT_LENGTH = 400
-SIGNAL_KINDS = ("explicit", "strong", "medium", "weak", "generic", "pasted", "against", "ignore")
+SIGNAL_KINDS = ("explicit", "strong", "medium", "weak", "generic", "pasted", "covers", "against", "ignore")
 LANGUAGE_KINDS = ("refusal", "late_refusal", "no_refusal", "turn", "joint", "ordinary", "ignore")
 FILE_KEYS = {"version": int, "routes": dict, "words": dict, "language": dict}
 LANGUAGE_KEYS = dict.fromkeys((*LANGUAGE_KINDS, "fillers", "characters"), list)

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .table import Table
 
-WEIGHTS = {"explicit": 30, "strong": 6, "generic": 6, "pasted": 6, "medium": 4, "weak": 2, "against": -3}
+WEIGHTS = {"explicit": 30, "strong": 6, "generic": 6, "pasted": 6, "medium": 4, "weak": 2, "covers": 0, "against": -3}
 THRESHOLD = 6
 MAX_WEAK_SIGNALS = 2
 MAX_HINTS = 3
@@ -48,7 +48,7 @@ def weigh(prompt: str, cwd: str, table: "Table") -> list[Verdict]:
                 _drop_claimed(verdict, winner, grammar)
         _drop_unmarked(verdict, route["markers"], cwd)
         verdict.score = _score(verdict.matches)
-        if any(match.kind != "against" for match in verdict.matches):
+        if any(WEIGHTS[match.kind] > 0 for match in verdict.matches):
             verdicts.append(verdict)
     verdicts.sort(key=lambda verdict: -verdict.score)
     _choose(verdicts, grammar)
@@ -65,12 +65,12 @@ def _choose(ranked: list[Verdict], grammar: Grammar) -> None:
 
 def _drop_claimed(loser: Verdict, winner: Verdict, grammar: Grammar) -> None:
     """In "review this commit" the commit is only what gets reviewed."""
-    evidence = [match for match in winner.evidence() if match.kind != "pasted"]
-    words = {index for match in evidence for index in match.indexes}
-    requests = {part for match in evidence if match.kind != "weak" for part in grammar.requests(match)}
+    evidence = [match for match in winner.evidence() if match.kind not in ("pasted", "weak")]
+    words = {index for match in evidence if match.kind == "covers" or not match.dropped for index in match.indexes}
+    requests = {part for match in evidence if not match.dropped and match.kind != "covers" for part in grammar.requests(match)}
     for match in loser.evidence():
         own = grammar.requests(match)
-        if match.kind != "explicit" and (not own or own <= requests or match.indexes & words):
+        if match.kind != "explicit" and (own <= requests or match.indexes & words):
             match.dropped = f"part of the {winner.route} request"
 
 

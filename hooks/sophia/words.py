@@ -102,6 +102,8 @@ def keys(word: str) -> list[str]:
 def _classes(word: str) -> list[str]:
     if word.startswith(("http:", "https:", "www.", "localhost", "127.0.0.1")):
         return ["<url>"]
+    if word[0] == "v" and word[1:2].isdigit():
+        return ["<version>"]
     if word.lstrip("#").replace(".", "").isdigit():
         return ["<number>", "<id>"] if word[0] == "#" or (len(word) > 2 and "." not in word) else ["<number>"]
     if 7 <= len(word) <= 40 and not word.strip("0123456789abcdef"):
