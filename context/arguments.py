@@ -7,6 +7,11 @@ from msgspec import Meta, Struct
 DEFAULT_TIMEOUT_MS = 120_000
 # Codex gives up on a tool after 300 s, and the partial output has to reach it before then.
 MAX_TIMEOUT_MS = 290_000
+MAX_REPLY_BYTES = 8000
+# For each stream of a run, and for all that one batch indexes.
+MAX_STORED_MIB = 64
+MAX_INDEXED_MIB = 8
+MAX_CONTENT_MIB = 512
 
 Text = Annotated[str, Meta(min_length=1)]
 Positive = Annotated[int, Meta(ge=1)]
@@ -41,9 +46,9 @@ class Command(Arguments):
     command: str
 
 
-class BatchExecute(Arguments, rename={"query_scope": "query_scope"}):
+class BatchExecute(Arguments, rename=None):
     commands: Annotated[list[Command], Meta(min_length=1, max_length=50)]
-    queries: list[Text] = []
+    queries: Annotated[list[Text], Meta(max_length=20)] = []
     timeout: Timeout = DEFAULT_TIMEOUT_MS
     concurrency: Concurrency = 1
     cwd: str = ""
@@ -53,7 +58,8 @@ class BatchExecute(Arguments, rename={"query_scope": "query_scope"}):
 class Read(Arguments):
     source: Text
     start: int = 1
-    end: int | None = None
+    end: Positive | None = None
+    column: Positive = 1
     match: str = ""
     context: Annotated[int, Meta(ge=0, le=50)] = 0
 

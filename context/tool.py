@@ -3,9 +3,13 @@
 A tool is `function(arguments, call) -> str`. It runs in a thread of its own, beside other calls.
 """
 
+import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
+
+from ..hooks.context import data
+from ..hooks.rollouts import Rollout
 
 
 class ToolError(Exception):
@@ -14,6 +18,13 @@ class ToolError(Exception):
 
 class Cancelled(Exception):
     """The client withdrew the call, so nobody waits for its reply."""
+
+
+def require_data_root() -> None:
+    try:
+        data.data_root()
+    except ValueError as error:
+        raise ToolError(f"{error}.") from None
 
 
 def _ignore_progress(done: float, total: float | None, message: str) -> None:
@@ -34,11 +45,18 @@ class Call:
         self.thread = thread
         self.progress = progress
         self.cancelled = cancelled or threading.Event()
+        # The output that this call took in, of which the model sees only the reply.
+        self.bytes_handled = 0
 
     def check_cancelled(self) -> None:
         if self.cancelled.is_set():
             raise Cancelled
 
+    def thread_folder(self) -> str:
+        """Create the thread's folder if need be, and mark the thread as active."""
+        assert self.thread
+        return data.thread_folder(Rollout("", self.thread, str(self.project)))
+
     def resolve(self, path: str) -> Path:
         """The place that a `path` or `cwd` argument names. A relative one starts at the project."""
-        return self.project / Path(path).expanduser()
+        return self.project / os.path.expanduser(path)

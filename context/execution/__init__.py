@@ -1,0 +1,1 @@
+"""Running code: languages, process trees, and the output that they leave."""

@@ -1,0 +1,123 @@
+"""Run a job under a keeper, on Linux and macOS."""
+
+import contextlib
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Callable
+
+from msgspec.structs import asdict
+
+from . import keeper
+from .jobs import POLL_SECONDS, READ_BYTES, Ending, Job, Sink
+
+MAX_IDLE_KEEPERS = 8
+KEEPER_COMMAND = [sys.executable, "-I", "-S", "-X", "utf8", keeper.__file__, *map(os.path.abspath, sys.path)]
+
+
+class _Keeper:
+    def __init__(self) -> None:
+        self.channel, theirs = socket.socketpair()
+        with theirs:
+            self.process = subprocess.Popen(
+                KEEPER_COMMAND,
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                cwd="/",
+                start_new_session=True,
+            )
+        self.child = 0
+        self.reusable = False
+
+    def stop(self) -> None:
+        with contextlib.suppress(OSError):
+            self.channel.shutdown(socket.SHUT_WR)
+
+    def hear(self) -> Ending | None:
+        """Take the keeper's next message. Returns the job's ending once there is one."""
+        match keeper.receive(self.channel)[0]:
+            case ("started", pid):
+                self.child = pid
+                return None
+            case ("failed", *cause):
+                raise OSError(*cause)
+            case ("ended", status, stopped, leftovers, survivors, retiring):
+                self.reusable = not retiring
+                return Ending(status, stopped, leftovers, survivors)
+        # Somebody killed the keeper, and the job's group is all that can still be found.
+        if self.child:
+            with contextlib.suppress(OSError):
+                os.killpg(self.child, signal.SIGKILL)
+        return Ending(None)
+
+
+_idle: list[_Keeper] = []
+
+
+def run_job(job: Job, stdout: Sink, stderr: Sink, should_stop: Callable[[], bool]) -> Ending:
+    """Run `job` until it ends or `should_stop`. None of its descendants is left on return."""
+    with contextlib.ExitStack() as cleanup:
+        chosen = _take_keeper()
+        cleanup.callback(_release, chosen)
+        sinks, outputs = {}, []
+        with contextlib.ExitStack() as write_ends:
+            for sink in (stdout, stderr):
+                reader, writer = os.pipe()
+                cleanup.callback(os.close, reader)
+                write_ends.callback(os.close, writer)
+                sinks[reader] = sink
+                outputs.append(writer)
+            keeper.send(chosen.channel, asdict(job), outputs)
+        return _pump(chosen, sinks, should_stop)
+
+
+def _take_keeper() -> _Keeper:
+    with contextlib.suppress(IndexError):
+        while (chosen := _idle.pop()).process.poll() is not None:
+            chosen.channel.close()
+        chosen.child, chosen.reusable = 0, False
+        return chosen
+    return _Keeper()
+
+
+def _release(chosen: _Keeper) -> None:
+    if chosen.reusable and len(_idle) < MAX_IDLE_KEEPERS:
+        _idle.append(chosen)
+    else:
+        chosen.channel.close()
+        chosen.process.wait()
+
+
+def _pump(chosen: _Keeper, sinks: dict[int, Sink], should_stop: Callable[[], bool]) -> Ending:
+    poller = select.poll()
+    for descriptor in (*sinks, chosen.channel.fileno()):
+        poller.register(descriptor, select.POLLIN)
+    ending, stopping = None, False
+    while ending is None:
+        if not stopping and should_stop():
+            stopping = True
+            chosen.stop()
+        for descriptor, _ in poller.poll(POLL_SECONDS * 1000):
+            if descriptor not in sinks:
+                ending = chosen.hear()
+            elif data := os.read(descriptor, READ_BYTES):
+                sinks[descriptor](data)
+            else:
+                poller.unregister(descriptor)
+                del sinks[descriptor]
+    chosen.reusable &= not stopping
+    for descriptor, sink in sinks.items():
+        _drain(descriptor, sink)
+    return ending
+
+
+def _drain(descriptor: int, sink: Sink) -> None:
+    """Take what the pipe holds, without waiting for a stranger who may have been handed its other end."""
+    os.set_blocking(descriptor, False)
+    with contextlib.suppress(BlockingIOError):
+        # No pipe holds more than a mebibyte.
+        sink(os.read(descriptor, 1 << 20))

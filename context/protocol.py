@@ -1,0 +1,205 @@
+"""MCP over stdio: one JSON-RPC message a line, and a thread for each tool call."""
+
+import contextlib
+import json
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, BinaryIO, NoReturn
+
+from . import VERSION, catalog
+from .identity import Identity
+from .tool import Call, Cancelled
+
+PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+MAX_MESSAGE_BYTES = 64 << 20
+PROGRESS_SECONDS = 0.2
+SHUTDOWN_SECONDS = 1.5
+
+PARSE_ERROR, INVALID_REQUEST, UNKNOWN_METHOD, INVALID_PARAMS = -32700, -32600, -32601, -32602
+
+Json = dict[str, Any]
+RequestId = int | str
+
+
+class ProtocolError(Exception):
+    def __init__(self, code: int, message: str) -> None:
+        self.code = code
+        self.message = message
+
+
+class Server:
+    def __init__(self, output: BinaryIO, identity: Identity) -> None:
+        self._output = output
+        self._identity = identity
+        self._writing = threading.Lock()
+        self._running: dict[RequestId, tuple[threading.Thread, threading.Event]] = {}
+
+    def receive(self, line: bytes) -> None:
+        """Answer one line at once, or start the call that will."""
+        request_id = None
+        try:
+            message = _parse(line)
+            request_id = _as_id(message.get("id"))
+            self._dispatch(message, request_id)
+        except ProtocolError as error:
+            self._send({"id": request_id, "error": {"code": error.code, "message": error.message}})
+
+    def shut_down(self) -> None:
+        """Cancel every call, and give each a moment to remove what it made."""
+        running = list(self._running.values())
+        for _, cancelled in running:
+            cancelled.set()
+        deadline = time.monotonic() + SHUTDOWN_SECONDS
+        for thread, _ in running:
+            if thread.is_alive():
+                thread.join(max(0, deadline - time.monotonic()))
+
+    def _dispatch(self, message: Json, request_id: RequestId | None) -> None:
+        method, params = message.get("method"), message.get("params")
+        if method is None and ("result" in message or "error" in message):
+            return
+        if not isinstance(method, str):
+            raise ProtocolError(INVALID_REQUEST, "`method` must be a string")
+        if "id" not in message:
+            if method == "notifications/cancelled" and isinstance(params, dict):
+                self._cancel(_as_id(params.get("requestId")))
+        elif request_id is None:
+            raise ProtocolError(INVALID_REQUEST, "`id` must be a string or an integer")
+        elif method == "tools/call":
+            self._start_call(request_id, _as_object(params, "params"))
+        else:
+            self._send({"id": request_id, "result": _answer(method, params, self._identity.folder)})
+
+    def _cancel(self, request_id: RequestId | None) -> None:
+        if request_id is not None and (running := self._running.get(request_id)):
+            running[1].set()
+
+    def _start_call(self, request_id: RequestId, params: Json) -> None:
+        name = params.get("name")
+        if not isinstance(name, str) or name not in catalog.TOOLS:
+            known = ", ".join(catalog.TOOLS)
+            raise ProtocolError(
+                INVALID_PARAMS, f"There is no tool {str(name)[:80]!r}. The tools are {known}."
+            )
+        if request_id in self._running:
+            raise ProtocolError(INVALID_REQUEST, "`id` belongs to a call that is still running")
+        arguments, meta = (_as_object(params.get(key), key) for key in ("arguments", "_meta"))
+        cancelled = threading.Event()
+        thread = threading.Thread(target=self._call, args=(request_id, name, arguments, meta, cancelled))
+        self._running[request_id] = thread, cancelled
+        thread.start()
+
+    def _call(
+        self, request_id: RequestId, name: str, arguments: Json, meta: Json, cancelled: threading.Event
+    ) -> None:
+        def identify() -> Call:
+            project, thread = self._identity.of(meta)
+            return Call(project, thread, self._reporter(_as_id(meta.get("progressToken"))), cancelled)
+
+        try:
+            text, failed = catalog.call_tool(name, arguments, identify)
+        except Cancelled:
+            return
+        finally:
+            del self._running[request_id]
+        # Text alone, because Codex shows the model structuredContent in place of it.
+        result = {"content": [{"type": "text", "text": text}], "isError": failed}
+        self._send({"id": request_id, "result": result})
+
+    def _reporter(self, token: RequestId | None) -> Callable[[float, float | None, str], None]:
+        last_time, last_done = 0.0, -1.0
+
+        def report(done: float, total: float | None, message: str) -> None:
+            nonlocal last_time, last_done
+            if token is None or done <= last_done or time.monotonic() < last_time + PROGRESS_SECONDS:
+                return
+            last_time, last_done = time.monotonic(), done
+            params = {"progressToken": token, "progress": done, "message": message}
+            self._send(
+                {"method": "notifications/progress", "params": params | ({"total": total} if total else {})}
+            )
+
+        return report
+
+    def _send(self, message: Json) -> None:
+        text = json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False, separators=(",", ":"))
+        # A client that has stopped reading is about to close stdin, which ends the loop.
+        with self._writing, contextlib.suppress(OSError):
+            self._output.write(text.encode(errors="replace") + b"\n")
+            self._output.flush()
+
+
+def _parse(line: bytes) -> Json:
+    if len(line) > MAX_MESSAGE_BYTES:
+        advice = "Put the text in a file and pass its path."
+        raise ProtocolError(INVALID_REQUEST, f"The message is over {MAX_MESSAGE_BYTES >> 20} MiB. {advice}")
+    try:
+        message = json.loads(line.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise ProtocolError(PARSE_ERROR, f"The line is not JSON in UTF-8: {error}") from None
+    if not isinstance(message, dict):
+        raise ProtocolError(INVALID_REQUEST, "A message must be one JSON object; batches are not supported")
+    return message
+
+
+def _as_id(value: object) -> RequestId | None:
+    return value if isinstance(value, int | str) and not isinstance(value, bool) else None
+
+
+def _as_object(value: object, name: str) -> Json:
+    if value is not None and not isinstance(value, dict):
+        raise ProtocolError(INVALID_PARAMS, f"`{name}` must be an object")
+    return value or {}
+
+
+def _answer(method: str, params: object, folder: Path) -> Json:
+    match method:
+        case "initialize":
+            wanted = _as_object(params, "params").get("protocolVersion")
+            return {
+                "protocolVersion": wanted if wanted in PROTOCOL_VERSIONS else PROTOCOL_VERSIONS[0],
+                "capabilities": {"tools": {}},
+                "serverInfo": {"name": "context-mode", "version": VERSION},
+                "instructions": catalog.INSTRUCTIONS,
+            }
+        case "ping":
+            return {}
+        case "tools/list":
+            return {"tools": catalog.describe_tools(folder)}
+        # Codex's own resource tools ask every server, whatever it has declared.
+        case "resources/list":
+            return {"resources": []}
+        case "resources/templates/list":
+            return {"resourceTemplates": []}
+        case "prompts/list":
+            return {"prompts": []}
+    raise ProtocolError(UNKNOWN_METHOD, f"There is no method {method[:80]!r}")
+
+
+def _lines(stream: BinaryIO) -> Iterator[bytes]:
+    while line := stream.readline(MAX_MESSAGE_BYTES + 1):
+        rest = line
+        while rest and not rest.endswith(b"\n"):
+            rest = stream.readline(1 << 20)
+        if not line.isspace():
+            yield line
+
+
+def serve(project: str | None) -> NoReturn:
+    """Speak MCP on stdin and stdout until stdin ends or a signal arrives."""
+    server = Server(open(os.dup(1), "wb"), Identity(project))  # noqa: SIM115
+    # Whatever a library prints must not land in the stream of messages.
+    os.dup2(2, 1)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Both may come at once, so a signal can also interrupt the shutdown. The keepers need no help.
+    with contextlib.suppress(KeyboardInterrupt):
+        with contextlib.suppress(KeyboardInterrupt):
+            for line in _lines(sys.stdin.buffer):
+                server.receive(line)
+        server.shut_down()
+    os._exit(0)
