@@ -16,7 +16,12 @@ if TYPE_CHECKING:
 MAX_NEW_BYTES = 32 * 1024 * 1024
 WINDOW_BYTES = 2 * 1024 * 1024
 PATCH_REJECTED = "apply_patch verification failed: "
-ITEM_TYPES = (b'"CommandExecution"', b'"FileChange"', b'"McpToolCall"')
+EXITED = "Process exited with code "
+# A line with none of these is not worth parsing.
+MARKERS = (
+    *(b'"CommandExecution"', b'"FileChange"', b'"McpToolCall"'),
+    *(b'"patch_apply_end"', b'"mcp_tool_call_end"', PATCH_REJECTED.encode(), EXITED.encode()),
+)
 OUTCOMES = {"completed": "ok", "failed": "failed", "declined": "declined"}
 
 
@@ -26,7 +31,7 @@ class Call:
     def __init__(self, call_id: str, kind: str, subject: str = "", outcome: str = "unknown") -> None:
         self.id = call_id
         self.kind = kind
-        # The command line, or the tool's name and arguments.
+        # The command line, or the tool's name and arguments. Empty where the record does not say.
         self.subject = subject
         self.outcome = outcome
         self.exit_code: int | None = None
@@ -67,7 +72,7 @@ def find_recent_call(path: str, call_id: str) -> Call | None:
 
 
 def parse_call(line: bytes) -> Call | None:
-    if not (any(name in line for name in ITEM_TYPES) or PATCH_REJECTED.encode() in line):
+    if not any(marker in line for marker in MARKERS):
         return None
     try:
         record = json.loads(line)
@@ -77,7 +82,10 @@ def parse_call(line: bytes) -> Call | None:
         case {"type": "event_msg", "payload": {"type": "item_completed", "item": {"id": str()} as item}}:
             return _completed_call(item)
         case {"payload": {"type": "function_call_output" | "custom_tool_call_output"} as payload}:
-            return _rejected_patch(str(payload.get("call_id")), payload.get("output"))
+            call_id, output = str(payload.get("call_id")), payload.get("output")
+            return _rejected_patch(call_id, output) or _exited_command(call_id, output)
+        case {"type": "event_msg", "payload": {"call_id": str()} as payload}:
+            return _completed_call(_legacy_item(payload))
     return None
 
 
@@ -110,6 +118,31 @@ def _completed_call(item: dict[str, object]) -> Call | None:
             call.output = _text(item.get("error") or item.get("result"))
             return call
     return None
+
+
+def _legacy_item(event: dict[str, object]) -> dict[str, object]:
+    """A thread that began before Codex wrote items keeps its older records, which say the same."""
+    item: dict[str, object] = {"id": event["call_id"]}
+    match event:
+        case {"type": "patch_apply_end"}:
+            return event | item | {"type": "FileChange"}
+        case {"type": "mcp_tool_call_end", "invocation": dict(invocation), "result": dict(result)}:
+            answer = result.get("Ok")
+            status = "completed" if isinstance(answer, dict) and not answer.get("isError") else "failed"
+            item |= {"type": "McpToolCall", "status": status, "result": answer, "error": result.get("Err")}
+            return invocation | item
+    return item
+
+
+def _exited_command(call_id: str, output: object) -> Call | None:
+    """In such a thread, only the heading of the answer to the model has a command's exit code."""
+    heading, _, body = _text(output).partition("\nOutput:\n")
+    code = heading.partition(f"\n{EXITED}")[2].partition("\n")[0]
+    if not (heading.startswith("Chunk ID: ") and code.isdecimal() and len(code) < 12):
+        return None
+    call = Call(call_id, "command", outcome="failed" if int(code) else "ok")
+    call.exit_code, call.output = int(code), body
+    return call
 
 
 def _command(call: Call, item: dict[str, object]) -> Call:

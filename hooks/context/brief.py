@@ -24,7 +24,9 @@ HEADINGS = {
 }
 # Room for saying, under three of the headings, that there was more.
 MORE = "- (and more)"
-MAX_REMARKS = 8
+MAX_REMARKS = 20
+# For quotation marks, and the backslashes inside them.
+ESCAPE_BYTES = 40
 
 
 class Page:
@@ -33,18 +35,31 @@ class Page:
     def __init__(self) -> None:
         self.sections: dict[str, list[str]] = {name: [] for name in HEADINGS}
         self.room = MAX_BRIEF_BYTES - byte_size(f"{HEADER}\n{FOOTER}") - 3 * (len(MORE) + 1)
+        self.crowded = False
 
     def offer(self, section: str, lines: list[str]) -> None:
         taken = self.sections[section]
         for line in lines:
             cost = byte_size(line) + 1 + (0 if taken else byte_size(HEADINGS[section]) + 1)
-            if cost <= self.room and line not in taken:
+            if line in taken:
+                continue
+            if cost <= self.room:
                 taken.append(line)
                 self.room -= cost
+            else:
+                self.crowded = True
 
-    def withdraw(self, section: str) -> None:
-        self.room += sum(byte_size(line) + 1 for line in self.sections[section])
-        self.sections[section] = []
+    def lengthen(self, section: str, lines: list[str]) -> None:
+        """Replace a section's lines with longer ones, if those fit."""
+        cost = byte_size("".join(lines)) - byte_size("".join(self.sections[section]))
+        if cost <= self.room and self.sections[section]:
+            self.sections[section] = lines
+            self.room -= cost
+
+    def arrange(self, section: str, order: list[str], wanted: list[str]) -> None:
+        taken = self.sections[section]
+        more = [MORE] if taken and not set(wanted) <= set(taken) else []
+        self.sections[section] = [line for line in dict.fromkeys(order) if line in taken] + more
 
     def text(self) -> str:
         sections = [[HEADINGS[name], *lines] for name, lines in self.sections.items() if lines]
@@ -53,49 +68,53 @@ class Page:
 
 def write_brief(digest: Digest) -> str:
     """Empty when nothing is known."""
-    page = Page()
-    requests = _requests(digest)
-    statements = _statements(digest, shown=list(requests))
+    ranked = [entry for entry in ranked_statements(digest.prompts) if entry["rank"] >= 1]
+    for size in range(len(REQUEST_BYTES)):
+        page = _page(digest, ranked, size)
+        if not page.crowded:
+            break
+    return page.text() if any(page.sections.values()) else ""
+
+
+def _page(digest: Digest, ranked: list[Event], size: int) -> Page:
+    requests = _requests(digest, size)
+    statements = _statements(ranked, shown="\n".join(requests))
     rules = [entry["line"] for entry in statements if entry["rank"] >= RULE]
-    hints = [entry["line"] for entry in statements if 1.5 <= entry["rank"] < RULE]
-    remarks = [entry["line"] for entry in statements if 1 <= entry["rank"] < 1.5][:MAX_REMARKS]
+    hints = [entry["line"] for entry in statements if 1 < entry["rank"] < RULE]
+    remarks = [entry["line"] for entry in statements if entry["rank"] == 1]
     failures, files = _failures(digest), _files(digest)
     conclusion = "" if one_line(digest.conclusion) in requests else digest.conclusion
 
-    page.offer(
-        "requests", [f"{label}: {quote(text, REQUEST_BYTES + 40)}" for text, label in requests.items()]
-    )
+    page = Page()
+    limit = REQUEST_BYTES[size] + ESCAPE_BYTES
+    page.offer("requests", [f"{label}: {quote(text, limit)}" for text, label in requests.items()])
     # A little of each kind goes first, so that many rules cannot hide that anything else happened.
     page.offer("failures", failures[:1])
     page.offer("files", files[:3])
     page.offer("conclusion", _conclusion(conclusion, 160))
     page.offer("statements", rules)
     page.offer("failures", failures[:4])
-    page.offer("files", files[:8])
     page.offer("statements", hints[:12])
-    if page.room > 0:
-        page.withdraw("conclusion")
-        page.offer("conclusion", _conclusion(conclusion, min(420, page.room - 40)))
-    page.offer("commits", [f"- {quote(commit, 100)}" for commit in dict.fromkeys(digest.commits[::-1])])
+    page.offer("files", files[:10])
     page.offer("failures", failures[:8])
-    page.offer("statements", hints + remarks)
+    page.lengthen("conclusion", _conclusion(conclusion, 420))
+    page.offer("commits", [f"- {quote(commit, 100)}" for commit in dict.fromkeys(digest.commits[::-1])])
+    page.offer("statements", hints + remarks[:MAX_REMARKS])
     page.offer("files", files[:40])
 
     in_time = [entry["line"] for entry in sorted(statements, key=lambda entry: entry["order"])]
-    for name, order, wanted in (
-        ("statements", in_time, rules),
-        ("failures", failures, failures),
-        ("files", files, files),
-    ):
-        taken = page.sections[name]
-        more = [MORE] if taken and not set(wanted) <= set(taken) else []
-        page.sections[name] = [line for line in dict.fromkeys(order) if line in taken] + more
-    return page.text() if any(page.sections.values()) else ""
+    page.arrange("statements", in_time, wanted=rules)
+    page.arrange("failures", failures, wanted=failures)
+    page.arrange("files", files, wanted=files)
+    return page
 
 
-def _requests(digest: Digest) -> dict[str, str]:
+def _requests(digest: Digest, size: int) -> dict[str, str]:
     """Text -> label, so that a request which is both the first and the latest appears once."""
-    opening, earlier, latest = (digest.prompts.get(name) for name in ("opening", "substantial", "latest"))
+    opening, earlier, latest = (
+        digest.prompts[name][size] if name in digest.prompts else ""
+        for name in ("opening", "substantial", "latest")
+    )
     first = "Earliest recorded request" if digest.began_late else "Opening task"
     requests = {opening: first}
     if earlier not in (opening, latest):
@@ -104,10 +123,9 @@ def _requests(digest: Digest) -> dict[str, str]:
     return {text: label for text, label in requests.items() if text}
 
 
-def _statements(digest: Digest, shown: list[str]) -> list[Event]:
-    ranked = [entry for entry in ranked_statements(digest.prompts) if entry["rank"] >= 1]
+def _statements(ranked: list[Event], shown: str) -> list[Event]:
     texts = [entry["text"].lower().rstrip(".!。！") for entry in ranked]
-    requests = "\n".join(shown).lower()
+    requests = shown.lower()
     statements = []
     for entry, text in zip(ranked, texts, strict=True):
         # An item of a list carries its heading, which in the request may be some lines away.
@@ -121,7 +139,8 @@ def _statements(digest: Digest, shown: list[str]) -> list[Event]:
 
 def _failures(digest: Digest) -> list[str]:
     lines, quoted = [], {""}
-    for failure in sorted([*digest.failures.values()][::-1], key=lambda failure: failure["minor"]):
+    newest_first = reversed(digest.failures.values())
+    for failure in sorted(newest_first, key=lambda failure: failure["minor"]):
         folder = "" if failure["folder"] == "." else f" in {quote(failure['folder'], 80)}"
         output = "" if failure["line"] in quoted else f": {quote(failure['line'], 130)}"
         quoted.add(failure["line"])

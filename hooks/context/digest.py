@@ -4,7 +4,7 @@ from ..replies import Payload
 
 Event = Payload
 
-MAX_CALLS = 100
+MAX_CALLS = 64
 MAX_FAILURES = 30
 MAX_FILES = 80
 MAX_COMMITS = 3
@@ -27,7 +27,7 @@ class Digest:
         # The journal began after the thread did, so its first prompt is not the opening task.
         self.began_late = False
         self.tipped = False
-        # Call id -> its start event while it runs, then "unknown" or "ended".
+        # Call id -> its start event until its outcome is known, then "ended".
         self.calls: dict[str, Event | str] = {}
         self.failures: dict[str, Event] = {}
         self.files: dict[str, str] = {}
@@ -67,11 +67,15 @@ class Digest:
             return
 
     def running_calls(self) -> list[Event]:
-        return [call for call in self.calls.values() if isinstance(call, dict)]
+        return [call for call in self.calls.values() if isinstance(call, dict) and "reported" not in call]
 
     def _fold_call(self, event: Event) -> None:
         outcome = event["outcome"]
-        _put(self.calls, event["id"], "unknown" if outcome == "unknown" else "ended", MAX_CALLS)
+        start = self.calls.get(event["id"])
+        if outcome != "unknown":
+            _put(self.calls, event["id"], "ended", MAX_CALLS)
+        elif isinstance(start, dict):
+            self.calls[event["id"]] = {**start, "reported": True}
         if outcome == "ok":
             self.failures.pop(event["key"], None)
             for path, action in event.get("files", {}).items():

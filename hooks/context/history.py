@@ -31,8 +31,11 @@ def read_journal(thread_id: str, cursor: str = "") -> Batch:
     known, _, offset = cursor.partition(":")
     try:
         with open(os.path.join(thread_path(thread_id), JOURNAL_FILE), "rb") as file:
-            identity = str((parse_event(file.readline()) or {}).get("journal", ""))
-            if identity and identity == known:
+            header = file.readline()
+            identity = str((parse_event(header) or {}).get("journal", "damaged"))
+            if not header.endswith(b"\n"):
+                return Batch([], "", restarted=bool(known))
+            if identity == known:
                 file.seek(int(offset))
             position = file.tell()
             lines = file.readlines()

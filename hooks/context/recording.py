@@ -55,9 +55,10 @@ class Recording:
         # After a purge, a call that the journal did not see start is one from before it.
         if known == "ended" or (self.purged and known is None):
             return
-        if isinstance(known, dict) and not call.changes:
-            call.changes = known["files"]
-        record_end(self.journal, call, self.rollout.project)
+        if isinstance(known, dict) and call.kind == known["call"]:
+            call.subject, call.changes = call.subject or known["subject"], call.changes or known["files"]
+        if call.subject or call.kind == "patch":
+            record_end(self.journal, call, self.rollout.project)
 
     def end_turn(self) -> None:
         """Note the calls that were interrupted or still run. Their outcome may yet arrive."""

@@ -12,7 +12,7 @@ Span = tuple[int, int]
 
 # The start that an issuer gives its tokens, and what follows it.
 ISSUED_TOKENS = {
-    "sk-": r"(?=[\w-]{0,200}[0-9A-Z])[\w-]{16,}",
+    "sk-": r"(?!ecdsa-|ssh-)(?=[\w-]{0,200}[0-9A-Z]|[\w-]{0,20}[a-z]{20})[\w-]{16,}",
     "sk_": r"(?:live|test)_\w{10,}",
     "rk_": r"(?:live|test)_\w{10,}",
     "whsec_": r"[\w+/=]{16,}",
@@ -39,19 +39,25 @@ SECRET_PLACES = {
     "://": r"""[^\s/:@"']{0,200}+:(?!\d+[/?])([^\s/"']{1,300})@(?=[\w\[])""",
     "https://": r"([\w-]{24,300}+)@",
     "authorization": r"""\\?["']?[ \t]*[:=][ \t]*\\?["']?"""
-    r"(?:(?:bearer|basic|token|apikey|bot|negotiate)[ \t]+|(?=[\w.~+/=-]{0,60}\d))([\w.~+/=:-]{6,})",
-    "bearer ": r"(?=[\w.~+/-]{0,60}\d)([\w.~+/=-]{12,})",
+    r"(?:(?:bearer|basic|token|apikey|bot|negotiate)[ \t]+|(?=[\w.~+/=-]{0,60}\d))([\w.~+/=:-]{6,}+)(?!\()",
+    "bearer ": r"(?=[\w.~+/-]{0,60}\d|\w{24})([\w.~+/=-]{12,})",
     "cookie: ": r"""([\w.-]{1,100}=[^\r\n"']+)""",
     "hooks.slack.com/services/": r"([\w/]{20,})",
     "/api/webhooks/": r"\d+/([\w-]{30,})",
     "sig=": r"(?<=[?&]sig=)([\w%+/=]{20,})",
     "signature=": r"([\w%+/=]{20,})",
-    "curl ": r"""[^\n]{0,300}?(?<= )(?:-u ?|--user[ =])["']?[^\s:]{0,100}:([^\s"']+)""",
-    "mysql": r"[^\n|;&]{0,200}? -p" + QUOTED_OR_WORD,
-    "sshpass ": r"-p ?" + QUOTED_OR_WORD,
-    "redis-cli ": r"[^\n|;&]{0,200}?(?<= )-a " + QUOTED_OR_WORD,
-    " login ": r"[^\n|;&]{0,200}?(?<= )-p " + QUOTED_OR_WORD,
-    "identified by ": r"('[^'\n]{1,200}')",
+    "identified by ": r"'([^'\n]{1,200})'(?=[;\s\"]|$)",
+}
+# The same for commands, where -p and -P differ.
+OPTIONS = r"[^\n|;&]{0,300}?(?<= )"
+SECRET_OPTIONS = {
+    "curl ": OPTIONS + r"""(?:-u ?|--user[ =])["']?[^\s:]{0,100}:([^\s"']+)""",
+    **dict.fromkeys(("mysql", "mariadb"), rf"{OPTIONS}-p{QUOTED_OR_WORD}"),
+    "sshpass ": rf"-p ?{QUOTED_OR_WORD}",
+    "redis-cli ": rf"{OPTIONS}-a {QUOTED_OR_WORD}",
+    **dict.fromkeys(
+        ("docker login", "podman login", "az login", "mongosh"), rf"{OPTIONS}-p {QUOTED_OR_WORD}"
+    ),
 }
 
 # Words that announce a secret, which then has to look like one: `token = next(tokens)` is code.
@@ -64,7 +70,8 @@ def mask_secrets(text: str) -> str:
     """`text` with each secret replaced by MASK. Every line keeps its number."""
     # Spans found in the lower-case copy must fit the text, and only this letter changes length.
     lowered = text.replace("İ", "i").lower()
-    spans = [*_issued_tokens(text), *_private_keys(text), *_secret_places(text, lowered)]
+    spans = [*_issued_tokens(text), *_private_keys(text)]
+    spans += _secret_places(SECRET_PLACES, lowered) + _secret_places(SECRET_OPTIONS, text)
     if words := [word for word in (*PASSWORD_WORDS, *KEY_WORDS) if word in lowered]:
         from .named_secrets import named_secrets
 
@@ -101,11 +108,11 @@ def _private_keys(text: str) -> list[Span]:
     return [found.span() for found in re.finditer(rf"{PRIVATE_KEY}(?:{gap}(?:{line}))++{end}", text)]
 
 
-def _secret_places(text: str, lowered: str) -> list[Span]:
+def _secret_places(places: dict[str, str], text: str) -> list[Span]:
     return [
         found.span(1)
-        for start, rest in SECRET_PLACES.items()
-        if start in lowered and (start[-2:] != "//" or "@" in text)
-        for found in re.finditer(re.escape(start) + rest, lowered, re.ASCII)
+        for start, rest in places.items()
+        if (not start.endswith("//") or "@" in text) and start in text
+        for found in re.finditer(re.escape(start) + rest, text, re.ASCII)
         if not found[1].lstrip("\"'").startswith(("$", "{", "<", MASK))
     ]

@@ -9,12 +9,13 @@ from itertools import pairwise
 
 from .digest import Event
 from .excerpts import CUT, byte_size, clip, one_line
-from .prose import MAX_SENTENCE_BYTES, Sentence, own_sentences
+from .prose import MAX_SENTENCE_BYTES, Sentence, join_sentences, own_sentences
 from .wording import RULE, is_substantial, points_back, weigh, words_of
 
 KEPT_STATEMENTS = 64
 MAX_SENTENCES = 4000
-REQUEST_BYTES = 560
+# A request is kept in two sizes: for a brief with room to spare, and for a crowded one.
+REQUEST_BYTES = (1100, 520)
 # A long prompt may bring this many statements at full weight. Each further one counts for less.
 FULL_WEIGHT_STATEMENTS = 5
 # Word pairs are counted in a table of fixed size, one digit a cell.
@@ -22,17 +23,19 @@ CELLS = 16384
 ZERO = ord("0")
 HALVED = bytes.maketrans(b"0123456789", b"0001122334")
 # What a sentence loses when its typical word pair has been seen this many times.
-ROUTINE_PENALTY = (0, 0, 0, 0.5, 1, 1.5, 2, 2.5, 3, 3.5)
+ROUTINE_PENALTY = (0, 0, 0, 0.5, 1, 1.5, 2, 2.5, 3, 4)
+# Rules can resemble each other too, so the latest few that are worded firmly never sink below this.
+FIRM_WEIGHT, FIRM_FLOOR, FIRM_PLACES = 4, 1.4, 10
 NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 def fold_prompt(state: Event, prompt: str) -> None:
     sentences = own_sentences(prompt)
     state["count"] = state.get("count", 0) + 1
-    request = _excerpt(prompt, sentences)
+    request = [_excerpt(prompt, sentences, size) for size in REQUEST_BYTES]
     state["latest"] = request
     # "hi" is no opening task, and "go on" says little without the request before it.
-    if is_substantial(words_of(request)):
+    if is_substantial(words_of(request[-1])):
         state.setdefault("opening", request)
         state["substantial"] = request
     if len(sentences) > MAX_SENTENCES:
@@ -44,9 +47,12 @@ def ranked_statements(state: Event) -> list[Event]:
     """Each with `text`, `order` and `rank`; the likeliest to matter first, and the later of equals."""
     counts = state.get("pairs", "").encode()
     ranked = [
-        {**statement, "rank": statement["weight"] - _routine_penalty(counts, statement["cells"])}
+        {**statement, "rank": statement["weight"] - _routine_penalty(counts, statement)}
         for statement in state.get("statements", {}).values()
     ]
+    sunk = [entry for entry in ranked if entry["weight"] >= FIRM_WEIGHT and entry["rank"] < FIRM_FLOOR]
+    for entry in sorted(sunk, key=lambda entry: (entry["weight"], entry["order"]))[-FIRM_PLACES:]:
+        entry["rank"] = FIRM_FLOOR
     return sorted(ranked, key=lambda statement: (statement["rank"], statement["order"]), reverse=True)
 
 
@@ -66,7 +72,7 @@ def _fold_statements(state: Event, sentences: list[Sentence]) -> None:
             fresh[key]["order"] = [state["count"], index]
             if sentence.heading:
                 fresh[key]["item"] = sentence.text
-    best = sorted(fresh.values(), key=lambda new: _routine_penalty(counts, new["cells"]) - new["weight"])
+    best = sorted(fresh.values(), key=lambda new: _routine_penalty(counts, new) - new["weight"])
     for place, new in enumerate(best[: KEPT_STATEMENTS // 2]):
         new["weight"] -= min(2.5, 0.25 * max(0, place + 1 - FULL_WEIGHT_STATEMENTS))
         kept[new["key"]] = new
@@ -84,7 +90,7 @@ def _statement(sentence: Sentence, before: Sentence) -> tuple[str, list[str], fl
     words = words_of(text)
     if text.endswith((":", "：", ":**")) or (text.startswith("#") and len(words) < 6):
         return text, words, weigh(text, words) - 1 if len(words) > 8 else 0
-    weight = weigh(text, words)
+    weight = weigh(text, words) - sentence.amid_output
     if (
         sentence.heading
         and (heading_weight := weigh(sentence.heading, words_of(sentence.heading) + ["x"] * 3)) >= RULE
@@ -94,7 +100,7 @@ def _statement(sentence: Sentence, before: Sentence) -> tuple[str, list[str], fl
         return text, words_of(text), max(weight + 1, heading_weight + 1)
     fits = byte_size(before.text + text) <= MAX_SENTENCE_BYTES
     if weight > 2 and sentence.follows and fits and points_back(words):
-        text = f"{before.text} {text}" if before.text[-1] not in "。！？" else before.text + text
+        text = join_sentences(before.text, text)
         words = words_of(text)
     return text, words, weight
 
@@ -104,27 +110,28 @@ def _cells(words: list[str]) -> list[int]:
     return list(dict.fromkeys(crc32(second, crc32(first)) % CELLS for first, second in pairwise(plain)))
 
 
-def _routine_penalty(counts: bytes | bytearray, cells: list[int]) -> float:
-    seen = sorted([counts[cell] for cell in cells]) or [ZERO]
-    return ROUTINE_PENALTY[seen[len(seen) * 2 // 5] - ZERO]
+def _routine_penalty(counts: bytes | bytearray, statement: Event) -> float:
+    seen = sorted([counts[cell] for cell in statement["cells"]]) or [ZERO]
+    # Rules share their openings ("do not use the"), so more of one has to be familiar.
+    return ROUTINE_PENALTY[seen[len(seen) // (3 if statement["weight"] >= RULE else 2)] - ZERO]
 
 
-def _excerpt(prompt: str, sentences: list[Sentence]) -> str:
+def _excerpt(prompt: str, sentences: list[Sentence], limit: int) -> str:
     """All of a short prompt. Of a long one, the user's first and last sentences: the request is there."""
-    if byte_size(prompt) <= REQUEST_BYTES or not sentences:
-        return clip(one_line(prompt[: 4 * REQUEST_BYTES]), REQUEST_BYTES)
+    if byte_size(prompt) <= limit or not sentences:
+        return clip(one_line(prompt[: 4 * limit]), limit)
     chosen: set[int] = set()
-    room = REQUEST_BYTES
+    room = limit
     forwards = range(len(sentences))
-    for indexes, reserve in ((forwards, REQUEST_BYTES // 3), (forwards[::-1], 0), (forwards, 0)):
+    for indexes, reserve in ((forwards, limit // 3), (forwards[::-1], 0), (forwards, 0)):
         for index in indexes:
             if index not in chosen:
                 if (size := byte_size(sentences[index].text) + 5) > room - reserve:
                     break
                 chosen.add(index)
                 room -= size
-    parts = []
+    excerpt = "" if sentences[0].text[:8] in prompt[:16] else CUT
     for index in sorted(chosen):
         is_joined = index == 0 or (index - 1 in chosen and sentences[index].follows)
-        parts += [sentences[index].text] if is_joined else [CUT, sentences[index].text]
-    return " ".join(parts if prompt.endswith(parts[-1]) else [*parts, CUT])
+        excerpt = join_sentences(excerpt if is_joined else f"{excerpt} {CUT}", sentences[index].text)
+    return excerpt if prompt.endswith(excerpt[-8:]) else f"{excerpt} {CUT}"

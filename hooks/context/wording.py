@@ -12,6 +12,8 @@ SIGNS = str.maketrans(
     | dict.fromkeys('.!?"`()[]{}<>/-=#“”«»「」。！？（）、', " ")
     | dict.fromkeys(",;:—–，；：", " ^ ")
 )
+AFTER_A_REPLY = ("^", "i", "that", "thats", "it", "its", "the", "this", "yet", "now", "quite", "really")
+ITALIAN_PRONOUNS = ("lo", "la", "li", "le", "ci", "mi", "ti", "ne")
 ITALIAN_INFINITIVES = ("are", "ere", "ire", "rre", "rlo", "rla", "rli", "rle", "rmi", "rci", "rne", "rti")
 
 
@@ -28,36 +30,42 @@ def words_of(text: str) -> list[str]:
 
 
 def _phrases(listing: str) -> frozenset[str]:
-    # Phrases are compared without their spaces, so that Chinese ones need no splitting here.
-    return frozenset(listing.replace("\n", "").replace(" ", "").split(","))
+    return frozenset(_spaced(listing.replace("\n", "").split(",")))
+
+
+def _spaced(words: list[str]) -> list[str]:
+    """Joined end to end, these spell a phrase: "ma i" stays apart from "mai", and 不 要 makes 不要."""
+    return [word if word[-1] >= "\u2e80" else word + " " for word in words]
 
 
 IDIOMS, CHORES, QUESTIONS = map(_phrases, (cues.IDIOMS, cues.CHORES, cues.QUESTIONS))
-FILLERS, POINTERS = _phrases(cues.FILLERS) | {"^"}, _phrases(cues.POINTERS)
+FILLERS, POINTERS = {"^", *map(str.strip, _phrases(cues.FILLERS))}, _phrases(cues.POINTERS)
 CONJUNCTIONS = _phrases(cues.CONJUNCTIONS)
 LASTING, BINDING, DECIDING = map(_phrases, (cues.LASTING, cues.BINDING, cues.DECIDING))
 DIRECTING, LIMITING = _phrases(cues.DIRECTING), _phrases(cues.LIMITING)
+RECURRING, REQUESTS, TAGS = map(_phrases, (cues.RECURRING, cues.REQUESTS, cues.TAGS))
 PASSING, REPORTING = _phrases(cues.PASSING), _phrases(cues.REPORTING)
 
 
 def weigh(text: str, words: list[str]) -> float:
-    """0 for a question, a chore or small talk, and up to about 9 for a rule in so many words."""
+    """0 or less for a question, a chore or small talk, and up to about 9 for a rule in so many words."""
     words = _without_idioms(words)
-    found = _runs(words)
+    found = _runs([*words, "^"])
     lasting = bool(found & LASTING)
-    firm = bool(found & BINDING or _forbids_in_italian(words)), bool(found & DECIDING)
-    weight = 1 + 2 * lasting + (3 * any(firm) + all(firm) or 1.5 * bool(found & DIRECTING))
-    weight += 0.75 * bool(found & LIMITING)
+    firmness = bool(found & BINDING or _forbids(words)) + bool(found & DECIDING)
+    support = 2 * lasting + (2 + firmness if firmness else 1.5 * bool(found & DIRECTING))
+    support += 1.5 * bool(found & RECURRING) + 0.75 * bool(found & LIMITING)
+    weight = 1 + support
     opening = _opening(words)
     if text.endswith(("?", "？", "吗", "呢")) or opening & QUESTIONS:
         # "Could you always sign commits?" is a rule, politely put.
-        is_request = opening & {"canyou", "couldyou", "wouldyou", "puoi", "potresti"} or "好吗" in found
-        weight -= 1.25 if is_request or lasting else 3.5
+        weight -= 1 if lasting or opening & REQUESTS or found & TAGS else 3.5
     elif opening & CHORES:
-        weight -= 1 if lasting or any(firm) else 1.5
+        weight -= 0.5 if support else 1.5
     if not lasting:
-        weight -= 1.25 * bool(found & PASSING) + (1.25 if any(firm) else 2) * bool(found & REPORTING)
-    return weight if any(firm) or is_substantial(words) or (weight > 2 and len(words) > 2) else 0
+        reports = bool(found & REPORTING) or (words[-1:] == ["了"] and not firmness)
+        weight -= 1.25 * bool(found & PASSING) + (1.25 if firmness else 1.5) * reports
+    return weight if is_substantial(words) or (weight > 2 and len(words) > 2) else 0
 
 
 def is_substantial(words: list[str]) -> bool:
@@ -76,13 +84,14 @@ def points_back(words: list[str]) -> bool:
 
 def _runs(words: list[str]) -> set[str]:
     """Every run of words that could be a phrase. A conjunction starts a clause, as a comma does."""
-    runs, last = set(words), words
+    last = words = _spaced(words)
+    runs = set(words)
     for length in range(1, LONGEST_PHRASE):
         last = [run + word for run, word in zip(last, words[length:], strict=False)]
         runs.update(last)
     for index, word in enumerate(words):
         if word in CONJUNCTIONS:
-            runs |= {"^" + run for run in _starts(words[index + 1 : index + LONGEST_PHRASE])}
+            runs |= {"^ " + run for run in _starts(words[index + 1 : index + LONGEST_PHRASE])}
     return runs
 
 
@@ -92,24 +101,30 @@ def _starts(words: list[str]) -> set[str]:
 
 def _opening(words: list[str]) -> set[str]:
     first = next((index for index, word in enumerate(words) if word not in FILLERS), len(words))
-    return _starts(words[first : first + LONGEST_PHRASE])
+    return _starts(_spaced(words[first : first + LONGEST_PHRASE]))
 
 
 def _without_idioms(words: list[str]) -> list[str]:
     if not (idioms := _runs(words) & IDIOMS):
         return words
-    kept, index = [], 0
+    kept, spaced, index = [], _spaced(words), 0
     while index < len(words):
-        lengths = (n for n in range(LONGEST_PHRASE, 0, -1) if "".join(words[index : index + n]) in idioms)
+        lengths = (n for n in range(LONGEST_PHRASE, 0, -1) if "".join(spaced[index : index + n]) in idioms)
         if not (length := next(lengths, 0)):
             kept.append(words[index])
         index += length or 1
     return kept
 
 
-def _forbids_in_italian(words: list[str]) -> bool:
-    """`non` before an infinitive is the negative imperative: "non toccare", "non usarlo"."""
-    pairs = pairwise(words)
-    return "non" in words and any(
-        first == "non" and verb.endswith(ITALIAN_INFINITIVES) for first, verb in pairs
-    )
+def _forbids(words: list[str]) -> bool:
+    """Prohibitions with no fixed phrase: "no force pushes", "tabs, not spaces", "non (lo) toccare"."""
+    for index, (first, second) in enumerate(pairwise(words)):
+        if first == "non":
+            verb = "".join(words[index + 2 : index + 3]) if second in ITALIAN_PRONOUNS else second
+            if verb.endswith(ITALIAN_INFINITIVES) and verb != "pare":
+                return True
+        elif (
+            first in ("no", "not") and second not in AFTER_A_REPLY and words[index - 1] in ("^", "so", "and")
+        ):
+            return True
+    return False

@@ -1,0 +1,109 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hookrig.hooks.context import secrets
+from hookrig.hooks.context.secrets import MASK, mask_secrets
+
+RANDOM = "q7Rk2Vx9Lm4Tz8Wc1Yb6Hn3Jd5Fg0Ps7Ae2U"
+ISSUED = [start + RANDOM for start in ("sk-", "sk-ant-api03-", "sk_live_", "ghp_", "github_pat_", "glpat-")]
+ISSUED += [start + RANDOM for start in ("npm_", "hf_", "AIza", "xoxb-12-", "pypi-AgE")]
+ISSUED += ["AKIA" + RANDOM[:16].upper(), f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}"]
+KEY_BODY = "\n".join([RANDOM * 2] * 3)
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ("export DB_PASSWORD={} && make", "swordfish"),
+        ("MY_SERVICE_TOKEN={}", "abcdefghijkl"),
+        ("AWS_SECRET_ACCESS_KEY={}", f"/{RANDOM}+x"),
+        ("aws configure set aws_secret_access_key {}", RANDOM),
+        ("STRIPE_KEY={}", RANDOM),
+        ('{{"api_key": "{}", "page": 2}}', "abcdefghij"),
+        ('{{\\"password\\": \\"{}\\"}}', "swordfish"),
+        ("password = '{}'", "correct horse battery"),
+        ('password = "{}"', "it's-4-me"),
+        ("password: {}\nuser: app", "swordfish"),
+        ("host=db password={} dbname=app", "swordfish"),
+        ("Server=db;Pwd={};Database=app", "P@ss=w0rd"),
+        ("<password>{}</password>", "swordfish"),
+        ("tool --token {} --verbose", "abcdefghij"),
+        ("tool --password={}", "swordfish"),
+        ("GET /x?access_token={}&page=2", RANDOM),
+        ("postgres://app:{}@db:5432/main", "p@ss:word"),
+        ("redis://:{}@cache", "swordfish"),
+        ("git clone https://{}@example.com/a.git", RANDOM),
+        ("curl -H 'Authorization: Bearer {}' x", "abcdefgh"),
+        ('"authorization": "Basic {}"', "dXNlcjpwYXNz"),
+        ("X-Api-Key: {}", "abc123def456"),
+        ("Cookie: {}", "sid=abc; theme=dark"),
+        ("curl -s -u admin:{} x", "swordfish"),
+        ("mysql -P3306 -u root -p{} app", "swordfish"),
+        ("docker login -u me -p {} registry", "swordfish"),
+        ("CREATE USER a IDENTIFIED BY '{}';", "swordfish"),
+        ("The password for the staging box is {}.", "correct-horse-battery"),
+        ("my api key is {}, keep it safe", "abc123def456"),
+        ("İİ la password è {}", "Città2024!"),
+        ("数据库密码是{}，别外传", "hunter22"),
+        ("密钥：“{}”", "abcdefghij"),
+        ("-----BEGIN RSA PRIVATE KEY-----\\n{}", RANDOM),
+    ],
+)
+def test_a_secret_is_masked_and_its_surroundings_are_kept(template, secret):
+    expected = MASK if "PRIVATE" in template else template.format(MASK)
+    assert mask_secrets(template.format(secret)) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "token = next(tokens)",
+        "connect(user=user, password=password)",
+        "def login(password: str, api_key: SecretStr | None = None):",
+        "self.secret = settings.secret_v2",
+        "private_key: Ed25519PrivateKey",
+        "if token == 'identifier42abc': pass",
+        "sorted(rows, key=lambda row: row.sha256)",
+        "max_tokens=4096 MAX_TOKEN=100000000",
+        'API_KEY = os.environ["API_KEY"]',
+        "export API_TOKEN=$CI_TOKEN PASSWORD=${SECRET}",
+        "Authorization: Bearer $TOKEN",
+        '"password": "This field is required"',
+        "PWD=/home/me/app2",
+        "commit 3f786850e387550fdab836ed7e6dc881de23001b key 01a2d597-15c3-7b82-b886-6b2957b60db5",
+        "the password is wrong, and the token is expired",
+        "Never store the password in plain text. La password è obbligatoria. 密码是必填的。",
+        "http://localhost:8080/a@b ssh://git@example.com/a.git",
+        "task-0123456789abcdefghij sk-learn",
+        "pytest -k login -p no:cacheprovider",
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert mask_secrets(text) == text
+
+
+@pytest.mark.parametrize("end", ["\nAb==\n-----END OPENSSH PRIVATE KEY-----", ""])
+def test_a_private_key_is_masked_even_when_cut_short_and_lines_keep_their_numbers(end):
+    key = f"-----BEGIN OPENSSH PRIVATE KEY-----\n{KEY_BODY}{end}"
+    assert (
+        mask_secrets(f"before\n{key}\nafter it") == f"before\n{MASK}" + "\n" * key.count("\n") + "\nafter it"
+    )
+
+
+@given(st.text(), st.sampled_from(" \n=\"'(:，"), st.sampled_from(ISSUED), st.text())
+def test_an_issued_token_is_masked_in_any_text(before, gap, token, after):
+    assert token[-12:] not in mask_secrets(f"{before}{gap}{token} {after}")
+
+
+STARTS = [*secrets.ISSUED_TOKENS, *secrets.SECRET_PLACES, *secrets.SECRET_OPTIONS]
+STARTS += [*secrets.PASSWORD_WORDS, *secrets.KEY_WORDS, "-----BEGIN PRIVATE KEY-----"]
+PIECES = st.sampled_from(STARTS) | st.sampled_from([*"=:@\"' \n\\&;İ", " is ", RANDOM]) | st.text(max_size=3)
+
+
+@given(st.lists(PIECES, max_size=30).map("".join))
+def test_masking_only_replaces_and_keeps_every_line(text):
+    masked = mask_secrets(text)
+    assert masked.count("\n") == text.count("\n")
+    remaining = iter(text)
+    assert all(character in remaining for character in masked.replace(MASK, ""))
