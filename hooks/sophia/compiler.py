@@ -10,12 +10,24 @@ from typing import TYPE_CHECKING, Any
 from . import words
 from .passage import CLAUSE_START, MIN_MISSPELT_LENGTH, PHRASE_END
 from .route_files import LANGUAGE_KINDS, SIGNAL_KINDS, Definitions, Entry, read_definitions, suggestion
+from .stems import stem
 
 if TYPE_CHECKING:
     from .table import Node, Route, Signal, Table
 
 OPERATOR = re.compile(r"\s([-+>&])\s")
-CLASSES = ("<file>", "<path>", "<url>", "<name>", "<number>", "<id>", "<hash>", "<version>", "<infinitive>", CLAUSE_START)
+CLASSES = (
+    "<file>",
+    "<path>",
+    "<url>",
+    "<name>",
+    "<number>",
+    "<id>",
+    "<hash>",
+    "<version>",
+    "<infinitive>",
+    CLAUSE_START,
+)
 MAX_PHRASE_VARIANTS = 2_000
 
 
@@ -148,7 +160,7 @@ class _Lexicon:
             return ()
         pieces = [piece for piece in words.split(text.removeprefix("=")) if len(piece) > 1 or piece.isalnum()]
         self._spelt.update(piece for piece in pieces if len(piece) >= MIN_MISSPELT_LENGTH and piece.isalpha())
-        return tuple(f"={piece}" if text.startswith("=") else words.stem(piece) for piece in pieces)
+        return tuple(f"={piece}" if text.startswith("=") else stem(piece) for piece in pieces)
 
 
 def _descend(node: "Node", keys: tuple[str, ...]) -> "Node":

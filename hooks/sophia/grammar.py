@@ -13,7 +13,6 @@ class Grammar:
     def __init__(self, prose: Passage, matches: list[Match]) -> None:
         self._prose = prose
         self._matches = matches
-        self.is_ordinary = bool(self._of_kind("ordinary"))
         self._turns = {min(match.indexes) for match in self._of_kind("turn")}
         self._joints = sorted(self._turns | {min(match.indexes) for match in self._of_kind("joint")})
         harmless = {index for match in self._of_kind("no_refusal") for index in match.indexes}
@@ -24,6 +23,11 @@ class Grammar:
             if not match.indexes & harmless
         ]
 
+    def is_ordinary(self, evidence: list[Match]) -> bool:
+        """Whether the prompt reads as plain coding work, apart from the words of `evidence`."""
+        explained = {index for match in evidence if match.kind == "medium" for index in match.indexes}
+        return any(not match.indexes <= explained for match in self._of_kind("ordinary"))
+
     def drop_other_senses(self, matches: list[Match]) -> list[Match]:
         """`matches` without the `ignore` signals, having dropped those that lie within one."""
         ignored = [match for match in matches if match.kind == "ignore"] + self._of_kind("ignore")
@@ -33,7 +37,9 @@ class Grammar:
                 continue
             parts = [match.indexes.intersection(range(*span)) for span in match.spans]
             # A phrase that runs past the other sense is the better reading.
-            other = next((other for other in ignored for part in parts if part and part <= other.indexes), None)
+            other = next(
+                (other for other in ignored for part in parts if part and part <= other.indexes), None
+            )
             if other:
                 match.dropped = f'another sense in "{other.text}"'
         return kept
@@ -50,7 +56,8 @@ class Grammar:
         if match.passage is not self._prose:
             return set()
         return {
-            (self._prose.clause[index], sum(joint <= index for joint in self._joints)) for index in match.indexes
+            (self._prose.clause[index], sum(joint <= index for joint in self._joints))
+            for index in match.indexes
         }
 
     def _of_kind(self, kind: str) -> list[Match]:

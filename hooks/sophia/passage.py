@@ -79,7 +79,11 @@ class Passage:
 
     def _keys(self, word: str) -> list[str]:
         keys = [word] if word == CLAUSE_START else words.keys(word)
-        if len(word) >= MIN_MISSPELT_LENGTH and word.isalpha() and keys[1] not in self._table["phrases"]:
+        if (
+            len(word) >= MIN_MISSPELT_LENGTH
+            and word.isalpha()
+            and self._table["phrases"].keys().isdisjoint(keys)
+        ):
             keys += self._corrections(word.lower())
         for key in keys:
             # Each first word's phrases are stored apart, so that a prompt unpacks only those it can use.
@@ -105,7 +109,9 @@ def _is_swapped(word: str, other: str) -> bool:
     if word[-1] not in other[-2:] or word[1] not in other[1:3]:
         return False
     start = len(commonprefix([word, other]))
-    return word[start : start + 2] == other[start : start + 2][::-1] and word[start + 2 :] == other[start + 2 :]
+    return (
+        word[start : start + 2] == other[start : start + 2][::-1] and word[start + 2 :] == other[start + 2 :]
+    )
 
 
 def _lacks_a_letter(short: str, long: str) -> bool:

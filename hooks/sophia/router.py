@@ -9,8 +9,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .table import Table
 
-WEIGHTS = {"explicit": 30, "strong": 6, "generic": 6, "pasted": 6, "medium": 4, "weak": 2, "covers": 0, "against": -3}
+WEIGHTS = {
+    "explicit": 30,
+    "strong": 6,
+    "generic": 6,
+    "pasted": 6,
+    "medium": 4,
+    "weak": 2,
+    "covers": 0,
+    "against": -3,
+}
 THRESHOLD = 6
+LOW_THRESHOLD = 4
 MAX_WEAK_SIGNALS = 2
 MAX_HINTS = 3
 REPEATED = "counted already"
@@ -27,7 +37,9 @@ class Verdict:
         self.hinted = False
 
     def evidence(self) -> list[Match]:
-        return [match for match in self.matches if match.kind != "against" and match.dropped in ("", REPEATED)]
+        return [
+            match for match in self.matches if match.kind != "against" and match.dropped in ("", REPEATED)
+        ]
 
 
 def weigh(prompt: str, cwd: str, table: "Table") -> list[Verdict]:
@@ -56,18 +68,29 @@ def weigh(prompt: str, cwd: str, table: "Table") -> list[Verdict]:
 
 
 def _choose(ranked: list[Verdict], grammar: Grammar) -> None:
-    for verdict in ranked[:MAX_HINTS]:
-        verdict.hinted = verdict.score >= THRESHOLD
+    if not ranked:
+        return
+    best, *others = ranked
     # Nearly every prompt that needs no hint reads as plain coding work. Any other gets the benefit of the doubt.
-    if ranked and not grammar.is_ordinary and ranked[0].score >= WEIGHTS["medium"]:
-        ranked[0].hinted |= any(match.kind == "medium" for match in ranked[0].evidence())
+    best.hinted = best.score >= (THRESHOLD if grammar.is_ordinary(best.evidence()) else LOW_THRESHOLD)
+    # The words around one request often brush a second route, so that one needs a clear signal of its own.
+    clear = [other for other in others if any(WEIGHTS[match.kind] >= THRESHOLD for match in other.evidence())]
+    for verdict in clear[: MAX_HINTS - 1]:
+        verdict.hinted = verdict.score >= THRESHOLD
 
 
 def _drop_claimed(loser: Verdict, winner: Verdict, grammar: Grammar) -> None:
     """In "review this commit" the commit is only what gets reviewed."""
     evidence = [match for match in winner.evidence() if match.kind not in ("pasted", "weak")]
-    words = {index for match in evidence if match.kind == "covers" or not match.dropped for index in match.indexes}
-    requests = {part for match in evidence if not match.dropped and match.kind != "covers" for part in grammar.requests(match)}
+    words = {
+        index for match in evidence if match.kind == "covers" or not match.dropped for index in match.indexes
+    }
+    requests = {
+        part
+        for match in evidence
+        if not match.dropped and match.kind != "covers"
+        for part in grammar.requests(match)
+    }
     for match in loser.evidence():
         own = grammar.requests(match)
         if match.kind != "explicit" and (own <= requests or match.indexes & words):
@@ -84,7 +107,7 @@ def _drop_unmarked(verdict: Verdict, markers: list[str], cwd: str) -> None:
 
 
 def _score(matches: list[Match]) -> int:
-    """The best sum of signals that stand near each other. No word counts twice."""
+    """The best sum of signals that stand near each other. No word counts twice, nor does a weak signal."""
     counted: list[Match] = []
     used: set[object] = set()
     for match in sorted(matches, key=lambda match: (-WEIGHTS[match.kind], -len(match.indexes))):
@@ -92,6 +115,8 @@ def _score(matches: list[Match]) -> int:
             continue
         side = match.kind if match.kind in ("against", "pasted") else ""
         claims = {(side, part) for part in (match.text.lower(), *match.indexes)}
+        if match.kind == "weak":
+            claims.add(("signal", match.signal))
         if claims & used:
             match.dropped = REPEATED
         else:

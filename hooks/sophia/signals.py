@@ -15,11 +15,14 @@ MAX_OCCURRENCES = 12
 class Match:
     """One occurrence of a signal. `dropped` says why it does not count, if it does not."""
 
-    def __init__(self, kind: str, spans: list[Span], passage: Passage) -> None:
+    def __init__(self, signal: int, kind: str, spans: list[Span], passage: Passage) -> None:
+        self.signal = signal
         self.kind = kind
         self.spans = sorted(spans)
         self.passage = passage
-        self.indexes = {index for span in spans for index in range(*span) if passage.words[index] != CLAUSE_START}
+        self.indexes = {
+            index for span in spans for index in range(*span) if passage.words[index] != CLAUSE_START
+        }
         self.offset = passage.offset[self.spans[0][0]]
         self.dropped = ""
 
@@ -35,7 +38,7 @@ def find_matches(passage: Passage, table: "Table", pasted: bool) -> list[tuple[s
         signal = table["signals"][number]
         route, kind = signal[:2]
         if (kind == "pasted") == pasted:
-            found += [(route, Match(kind, spans, passage)) for spans in _occurrences(signal, passage)]
+            found += [(route, Match(number, kind, spans, passage)) for spans in _occurrences(signal, passage)]
     return [(route, match) for route, match in found if match.indexes]
 
 
@@ -50,7 +53,9 @@ def _occurrences(signal: "Signal", passage: Passage) -> list[list[Span]]:
             chains = [chain for chain in chains if passage.sentence[chain[0][1] - 1] not in spoilt]
         else:
             candidates = _spans(passage, group)
-            chains = [[*chain, span] for chain in chains for span in _nearest(chain, operator, candidates, passage)]
+            chains = [
+                [*chain, span] for chain in chains for span in _nearest(chain, operator, candidates, passage)
+            ]
     return chains
 
 

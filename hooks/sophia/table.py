@@ -38,7 +38,7 @@ CACHE_NAME = f"routes.{sys.implementation.cache_tag}.cache"
 PACKAGE = os.path.dirname(__file__)
 BUILT_IN_ROUTES = os.path.join(PACKAGE, "routes")
 # The code that shapes the table. A change to it makes a cache stale, as a change to a route file does.
-COMPILER = ("table.py", "compiler.py", "route_files.py", "words.py")
+COMPILER = ("table.py", "compiler.py", "route_files.py", "passage.py", "words.py", "stems.py")
 
 
 def user_routes_path(home: str | None = None) -> str:
