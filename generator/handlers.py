@@ -4,6 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from ..hooks.replies import CONTEXT_LIMIT_BYTES
+
+BYTES_PER_TOKEN = 4
+DEFAULT_CONTEXT_LIMIT = CONTEXT_LIMIT_BYTES // BYTES_PER_TOKEN
+
 
 @dataclass(frozen=True)
 class Handler:
@@ -29,6 +34,12 @@ class Handler:
     server: str = ""
     tool: str = ""
     input: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def context_bytes(self) -> int | None:
+        """The size above which Codex cuts this handler's context; None when it never does."""
+        tokens = DEFAULT_CONTEXT_LIMIT if self.context_limit is None else self.context_limit
+        return tokens * BYTES_PER_TOKEN or None
 
     @property
     def label(self) -> str:

@@ -1,5 +1,6 @@
 """The `hookrig` command."""
 
+import io
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -26,6 +27,9 @@ def _root(
 
 
 def main() -> None:
+    # A path in Chinese must not crash a report on a terminal that cannot show it.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     app = typer.Typer(
         callback=_root,
         no_args_is_help=True,

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -14,11 +15,11 @@ from .codex_confinement import COMPACTION_TOKENS, confining_settings, remove_exe
 from .codex_items import call_item, idle_call, item_text, spawn_item, texts_for_model
 from .errors import HarnessError
 from .model_server import Item, ModelRequest, ModelServer, assistant_message
-from .results import Entry, HookRun
+from .results import Entry, HookRun, Step
 from .rpc import Message
 from .sandbox import Sandbox
 from .sandbox_config import config_folders, set_config
-from .scenario import McpCall, Patch, Shell, Source, Step, ToolCall, Trigger, Trust
+from .scenario import McpCall, Patch, Shell, Source, ToolCall, Trigger, Trust
 from .scripted_mcp import ScriptedMcp
 
 
@@ -39,7 +40,7 @@ class _Thread:
 
 class CodexEngine:
     def __init__(
-        self, sandbox: Sandbox, binary: Path, code_mode: bool, trust: Trust, deadline: float
+        self, sandbox: Sandbox, binary: Path, code_mode: bool, trust: Trust, deadline: Callable[[], float]
     ) -> None:
         self.version = codex_version(binary)
         self._sandbox = sandbox
@@ -147,12 +148,18 @@ class CodexEngine:
         self._wait(lambda: state.archived)
         return self._settle(thread)
 
+    def release(self, thread: str) -> None:
+        # Hundreds of loaded threads would run Codex out of file descriptors.
+        if not self._threads[thread].ephemeral:
+            with suppress(HarnessError):
+                self._request("thread/archive", threadId=thread)
+
     def close(self) -> None:
         self._server.close()
         self._model.close()
 
     def _request(self, method: str, **params: object) -> Message:
-        reply: Message = self._server.request(method, params, self._deadline)
+        reply: Message = self._server.request(method, params, self._deadline())
         return reply
 
     def _connect_scripted_server(self, thread: str, name: str) -> None:
@@ -188,13 +195,13 @@ class CodexEngine:
         return step
 
     def _wait(self, done: Callable[[], bool]) -> None:
-        give_up = time.monotonic() + self._deadline
+        give_up = time.monotonic() + self._deadline()
         while not done():
             try:
                 event = self._events.get(timeout=max(0, give_up - time.monotonic()))
             except Empty:
                 raise HarnessError(
-                    f"Codex did not finish the step within {self._deadline:g} s; "
+                    f"Codex did not finish the step within {self._deadline():g} s; "
                     "give slow hooks a timeout, or raise the deadline"
                 ) from None
             if event is None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..generator.events import PINNED_VERSION, Version
+from ..generator.events import NEWEST_VERSION, PINNED_VERSION, Version
 from ..generator.handlers import Handler
 from .launch import Output
 from .reply_shapes import ShapeError, read_reply, reply_shape
@@ -17,13 +17,15 @@ WHITESPACE = "".join(
 PLAIN_TEXT_IS_CONTEXT = ("SessionStart", "SubagentStart", "UserPromptSubmit")
 PLAIN_TEXT_FAILS = ("Stop", "SubagentStop", "Interrupt")
 EXIT_2_BLOCKS = ("UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "SubagentStop")
-OUTPUT_IS_IGNORED = ("SessionEnd", "PreModelRequest", "PostModelRequest")
+MODEL_REQUEST_EVENTS = ("PreModelRequest", "PostModelRequest")
+OUTPUT_IS_IGNORED = ("SessionEnd", *MODEL_REQUEST_EVENTS)
 # Events that cannot be stopped, and fail on any field that tries.
 UNSTOPPABLE = ("PreToolUse", "PermissionRequest")
 # The entry that these events show when a hook stops them and gives no stopReason.
 DEFAULT_STOP_TEXT = {
     event: f"{event} hook stopped execution" for event in ("PostToolUse", "PreCompact", "PostCompact")
 }
+FAILED_CLOSED_TEXT = "{event} hook failed. This hook is configured to block continuation on failure."
 DEFAULT_DENIAL_TEXT = "PermissionRequest hook denied approval"
 
 
@@ -31,6 +33,8 @@ DEFAULT_DENIAL_TEXT = "PermissionRequest hook denied approval"
 class Verdict:
     status: Status = "completed"
     entries: list[Entry] = field(default_factory=list)
+    # Why the run failed, also where Codex shows no error or `onFailure` turned the failure into a block.
+    cause: str | None = None
     # The reply as Codex read it; None when there was none, or it counted as plain text.
     reply: dict[str, Any] | None = None
     # PreToolUse: the input that replaces the call's.
@@ -50,11 +54,23 @@ class Verdict:
         return self
 
     def fail(self, cause: str) -> "Verdict":
+        self.cause = cause
         return self.end("failed", "error", cause)
 
 
 def judge(handler: Handler, output: Output, version: Version = PINNED_VERSION) -> Verdict:
     """Codex's status and entries for one run. An error entry gives the cause in our words, not Codex's."""
+    verdict = _judge_output(handler, output, version)
+    if handler.event in MODEL_REQUEST_EVENTS and output.exit_code is not None:
+        # These show stderr, and nothing else, whatever the exit code.
+        verdict.entries = [Entry("error", text) for text in [_trim(output.stderr)] if text]
+    if verdict.status == "failed" and handler.blocks_on_failure:
+        verdict.replacement = FAILED_CLOSED_TEXT.format(event=handler.event)
+        verdict.end("blocked", "feedback", verdict.replacement)
+    return verdict
+
+
+def _judge_output(handler: Handler, output: Output, version: Version) -> Verdict:
     event = handler.event
     if output.timed_out:
         return Verdict().fail(f"the hook timed out after {handler.timeout} s")
@@ -69,6 +85,17 @@ def judge(handler: Handler, output: Output, version: Version = PINNED_VERSION) -
     if output.exit_code:
         return Verdict().fail(f"the hook exited with code {output.exit_code}")
     return _judge_stdout(event, _trim(output.stdout), version)
+
+
+def context_for_model(handler: Handler, verdict: Verdict) -> list[str]:
+    """A run's context as the model gets it. Where Codex cuts, it also names a file with the whole text."""
+    texts = []
+    for data in (entry.text.encode() for entry in verdict.entries if entry.kind == "context"):
+        if handler.context_bytes and len(data) > handler.context_bytes:
+            half = handler.context_bytes // 2
+            data = data[:half] + b"\n[cut by Codex]\n" + data[-half:]
+        texts.append(data.decode(errors="ignore"))
+    return texts
 
 
 def _trim(text: str | None) -> str:
@@ -86,11 +113,16 @@ def _judge_stdout(event: str, text: str, version: Version) -> Verdict:
             verdict.add("context", text)
         return verdict
     try:
-        verdict.reply = read_reply(text, reply_shape(event, version))
+        verdict.reply = read_reply(text, reply_shape(event))
     except ShapeError as error:
         return verdict.fail(str(error))
     verdict.add("warning", verdict.reply.get("systemMessage"))
-    return _judge_reply(event, verdict.reply, verdict)
+    _judge_reply(event, verdict.reply, verdict)
+    # Newer versions show the reason for letting a prompt through, when `continue` is spelt out.
+    explains = event == "UserPromptSubmit" and version >= NEWEST_VERSION and verdict.reply.get("continue")
+    if explains and verdict.status == "completed" and _trim(verdict.reply.get("reason")):
+        verdict.add("feedback", verdict.reply["reason"])
+    return verdict
 
 
 def _judge_reply(event: str, reply: dict[str, Any], verdict: Verdict) -> Verdict:

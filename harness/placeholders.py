@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from .normalise import UUID
+from .normalise import UUID, spellings
 
 # A field of one of these names becomes `<name>`, and so does its value wherever else it stands.
 NAMED_FIELDS = (
@@ -44,20 +44,22 @@ def map_strings(value: Any, change: Callable[[str], str]) -> Any:
     return change(value) if isinstance(value, str) else value
 
 
-def payload_with_placeholders(payload: Mapping[str, Any], codex_home: Path) -> dict[str, Any]:
+def payload_with_placeholders(payload: Mapping[str, Any], folders: Mapping[str, Path]) -> dict[str, Any]:
+    """`folders` gives further paths to hide, each under the name of its placeholder."""
     named = {name: f"<{name}>" for name in NAMED_FIELDS if isinstance(payload.get(name), str)}
-    return {**_hide(payload, payload, codex_home), **named}
+    return {**_hide(payload, payload, folders), **named}
 
 
-def record_with_placeholders(record: Any, fields: Mapping[str, Any], codex_home: Path) -> Any:
+def record_with_placeholders(record: Any, fields: Mapping[str, Any]) -> Any:
     """A rollout's record, given the values of some of the named fields."""
-    return _neutralise(_hide(record, fields, codex_home))
+    return _neutralise(_hide(record, fields, {}))
 
 
-def _hide(value: Any, fields: Mapping[str, Any], codex_home: Path) -> Any:
-    known = {fields[name]: name for name in NAMED_FIELDS if isinstance(fields.get(name), str)}
+def _hide(value: Any, fields: Mapping[str, Any], folders: Mapping[str, Path]) -> Any:
+    known = {spelling: name for name, folder in folders.items() for spelling in spellings(folder)}
+    known |= {fields[name]: name for name in NAMED_FIELDS if isinstance(fields.get(name), str)}
     # A value as short as `/` or `c1` would turn up in text that has nothing to do with it.
-    known = {text: name for text, name in known.items() if len(text) > 4} | {str(codex_home): "codex_home"}
+    known = {text: name for text, name in known.items() if len(text) > 4}
 
     def hide(text: str) -> str:
         for original in sorted(known, key=len, reverse=True):

@@ -135,7 +135,7 @@ def record_payloads(binary: Path, folder: Path) -> None:
             again = """grep -q '"Again."' && echo 'Go on.' >&2 && exit 2; exit 0"""
             hooks["Stop"].append({"hooks": [{"type": "command", "command": again}]})
             with Rig(sandbox, "codex", codex=binary).load({"hooks": hooks}) as rig:
-                templates |= _kept_payloads(script(rig), captured, sandbox, version)
+                templates |= _kept_payloads(script(rig), captured, version)
             records = _rollout_records(sandbox) | records
     shutil.rmtree(folder, ignore_errors=True)
     for name, template in templates.items():
@@ -143,9 +143,7 @@ def record_payloads(binary: Path, folder: Path) -> None:
     write_template(folder / ROLLOUT_FILE, dict(sorted(records.items())))
 
 
-def _kept_payloads(
-    keeps: Iterator[Keep], captured: Path, sandbox: Sandbox, version: Version
-) -> dict[str, Any]:
+def _kept_payloads(keeps: Iterator[Keep], captured: Path, version: Version) -> dict[str, Any]:
     templates = {}
     payloads: list[dict[str, Any]] = []
     for variant, events in keeps:
@@ -153,12 +151,10 @@ def _kept_payloads(
         for event in (event for event in events if EVENTS[event].since <= version):
             payload = next(payload for payload in payloads if payload["hook_event_name"] == event)
             name = payload_name(payload, variant)
-            templates[name] = payload_with_placeholders(payload, sandbox.codex_home)
+            templates[name] = payload_with_placeholders(payload, {})
         # Newer versions report a patch in a shell command a second time, as a patch.
         for inner in (payload for payload in payloads if "parent_tool_use_id" in payload):
-            templates[payload_name(inner, "inner-patch")] = payload_with_placeholders(
-                inner, sandbox.codex_home
-            )
+            templates[payload_name(inner, "inner-patch")] = payload_with_placeholders(inner, {})
     return templates
 
 
@@ -173,7 +169,7 @@ def _rollout_records(sandbox: Sandbox) -> dict[str, Any]:
         ids = {"session_id": header["id"], "cwd": header["cwd"]}
         for line in lines:
             if (kind := _record_kind(line)) and kind not in records:
-                records[kind] = record_with_placeholders(line, ids, sandbox.codex_home)
+                records[kind] = record_with_placeholders(line, ids)
     return records
 
 

@@ -1,5 +1,6 @@
 """Feed one payload to the handlers that match it, as Codex would."""
 
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ class Replayed(NamedTuple):
     handler: Handler
     run: HookRun
     verdict: Verdict
+    finished_at: float
 
 
 @dataclass
@@ -37,7 +39,7 @@ class Replayer:
         run = HookRun(
             handler.event, handler.label, verdict.status, verdict.entries, output.duration_ms, payload, output
         )
-        return Replayed(handler, run, verdict)
+        return Replayed(handler, run, verdict, time.perf_counter())
 
     def run_together(
         self, handlers: Sequence[Handler], payload: Payload, stdin: bytes | None = None

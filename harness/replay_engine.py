@@ -8,16 +8,17 @@ from typing import Any
 from ..generator.events import EVENTS, Version
 from ..generator.handlers import Handler
 from ..generator.matchers import handler_matches
-from .contract import Verdict
+from .contract import context_for_model
 from .errors import HarnessError
 from .mcp_client import McpServers, server_commands
 from .payloads import Payload, find_template, payload_names, payload_template
-from .replay import Replayer
+from .replay import Replayed, Replayer
 from .replayed_thread import ReplayedThread, fill_payload, new_call_id, new_id
 from .replayed_tools import Tools, tool_fields, variant_of
+from .results import Step
 from .sandbox import Sandbox
 from .sandbox_config import active_handlers, merged_table
-from .scenario import Builtin, Shell, Source, Step, ToolCall, Trigger
+from .scenario import Builtin, Shell, Source, ToolCall, Trigger
 
 
 @dataclass
@@ -71,35 +72,35 @@ class ReplayEngine:
         reply = recorded["tool_response"].replace("<uuid>", spawned.id)
         if not self._use_tool(state, Builtin(recorded["tool_name"], arguments, reply)):
             return self._finish(state, turn_open=True), None
-        self._request_model(state)
+        self._fire(state, "pre-model-request")
         child = self._states[spawned.id] = _State(spawned, state.handlers)
-        self._fire(child, "subagent-start")
+        goes_on = not _halts(self._fire(child, "subagent-start"))
         # The newer agent tool hands over its task without a prompt.
-        return self._finish(child, code_mode or self._submit(child, task)), spawned.id
+        return self._finish(child, goes_on and (code_mode or self._submit(child, task))), spawned.id
 
     def compact(self, thread: str, trigger: Trigger, summary: str) -> Step:
         state = self._answered(thread) if trigger == "auto" else self._states[thread]
-        if _any("stopped", self._fire(state, f"pre-compact-{trigger}")):
+        if _halts(self._fire(state, f"pre-compact-{trigger}")):
             return self._finish(state, turn_open=False)
         self._fire(state, "pre-model-request", kind="compaction")
         self._fire(state, "post-model-request", kind="compaction")
         state.unsent = [summary]
         state.starts += [] if state.thread.parent else ["compact"]
-        goes_on = not _any("stopped", self._fire(state, f"post-compact-{trigger}"))
+        goes_on = not _halts(self._fire(state, f"post-compact-{trigger}"))
         return self._finish(state, trigger == "auto" and goes_on and self._start_session(state))
 
     def stop(self, thread: str, message: str) -> Step:
         state = self._answered(thread)
         state.thread.log_message("assistant", message)
-        verdicts = self._fire(
+        replayed = self._fire(
             state,
             "subagent-stop" if state.thread.parent else "stop",
             stop_hook_active=state.stop_was_blocked,
             last_assistant_message=message if message.strip() else None,
         )
-        state.stop_was_blocked = _any("blocked", verdicts) and not _any("stopped", verdicts)
+        state.stop_was_blocked = _any("blocked", replayed) and not _any("stopped", replayed)
         if state.stop_was_blocked:
-            state.unsent += _texts("feedback", verdicts)
+            state.unsent += _texts("feedback", replayed)
         return self._finish(state, state.stop_was_blocked)
 
     def interrupt(self, thread: str) -> Step:
@@ -125,27 +126,31 @@ class ReplayEngine:
         if event not in EVENTS:
             raise HarnessError(f"say which event this payload is for, as event= one of {', '.join(EVENTS)}")
         if isinstance(given, bytes):
-            verdicts = self._run([each for each in handlers if each.event == event], payload, given)
+            replayed = self._run([each for each in handlers if each.event == event], payload, given)
         else:
             subject = payload | {"hook_event_name": event}
-            verdicts = self._run([each for each in handlers if handler_matches(each, subject)], payload)
+            replayed = self._run([each for each in handlers if handler_matches(each, subject)], payload)
         step, self._step = self._step, Step()
-        step.model_input = _texts("context", verdicts)
+        step.model_input = _context(replayed)
         return step
+
+    def release(self, thread: str) -> None:
+        # Each of Codex's threads has MCP servers of its own.
+        self._servers.close()
 
     def close(self) -> None:
         self._servers.close()
 
     def _start_session(self, state: _State) -> bool:
         while state.starts:
-            if _any("stopped", self._fire(state, f"session-start-{state.starts.pop(0)}")):
+            if _halts(self._fire(state, f"session-start-{state.starts.pop(0)}")):
                 return False
         return True
 
     def _submit(self, state: _State, text: str) -> bool:
         place = len(state.unsent)
-        verdicts = self._fire(state, "user-prompt-submit", prompt=text)
-        if _any("blocked", verdicts) or _any("stopped", verdicts):
+        replayed = self._fire(state, "user-prompt-submit", prompt=text)
+        if _halts(replayed):
             return False
         state.unsent.insert(place, text)
         state.thread.log_message("user", text)
@@ -154,13 +159,14 @@ class ReplayEngine:
     def _use_tool(self, state: _State, call: ToolCall) -> bool:
         """Fire the events of one call, and say whether it was carried out."""
         variant, fields, call_id = variant_of(call), tool_fields(call), new_call_id(call.code_mode)
-        verdicts = self._fire(state, f"pre-tool-use-{variant}", call_id, **fields)
-        if _any("blocked", verdicts):
-            self._tell(state, f"Command blocked by PreToolUse hook: {_texts('feedback', verdicts)[0]}")
+        replayed = self._fire(state, f"pre-tool-use-{variant}", call_id, **fields)
+        if _any("blocked", replayed):
+            self._tell(state, f"Command blocked by PreToolUse hook: {_texts('feedback', replayed)[0]}")
             return False
-        for verdict in verdicts:
-            if verdict.updated_input is not None:
-                fields["tool_input"] = verdict.updated_input
+        # Of several rewrites, Codex takes the one that finished last.
+        for each in sorted(replayed, key=lambda each: each.finished_at):
+            if each.verdict.updated_input is not None:
+                fields["tool_input"] = each.verdict.updated_input
         if call.asks:
             if isinstance(call, Shell) and isinstance(fields["tool_input"], dict):
                 fields["tool_input"] = fields["tool_input"] | {"description": call.reason}
@@ -168,13 +174,13 @@ class ReplayEngine:
             self._tell(state, denials[0] if denials else "the command was not run")
             return False
         outcome = self._tools.perform(call, fields["tool_input"], call_id, state.thread)
-        verdicts = []
+        replayed.clear()
         if outcome.response is not None:
             fields["tool_response"] = outcome.response
-            verdicts = self._fire(state, f"post-tool-use-{variant}", call_id, **fields)
+            replayed = self._fire(state, f"post-tool-use-{variant}", call_id, **fields)
         # A script gets the tool's own output unless a hook blocks.
-        replacing = verdicts if _any("blocked", verdicts) or not call.code_mode else []
-        replacements = [verdict.replacement for verdict in replacing if verdict.replacement is not None]
+        replacing = replayed if _any("blocked", replayed) or not call.code_mode else []
+        replacements = [text for each in replacing if (text := each.verdict.replacement) is not None]
         self._tell(state, "\n\n".join(replacements) if replacements else outcome.text)
         return True
 
@@ -186,18 +192,15 @@ class ReplayEngine:
         self._fire(self._states[thread], "post-model-request")
         return self._states[thread]
 
-    def _request_model(self, state: _State) -> None:
-        self._fire(state, "pre-model-request")
-        self._step.model_input, state.unsent = state.unsent, []
-
     def _finish(self, state: _State, turn_open: bool) -> Step:
         if turn_open:
-            self._request_model(state)
+            self._fire(state, "pre-model-request")
+            self._step.model_input, state.unsent = state.unsent, []
         step, self._step = self._step, Step()
         step.turn_open = turn_open
         return step
 
-    def _fire(self, state: _State, name: str, call_id: str | None = None, **fields: Any) -> list[Verdict]:
+    def _fire(self, state: _State, name: str, call_id: str | None = None, **fields: Any) -> list[Replayed]:
         """Run the hooks for the recorded payload `name`, with `fields` changed, if this version has it."""
         if name not in payload_names(self.version):
             return []
@@ -208,23 +211,29 @@ class ReplayEngine:
         payload = state.thread.fill(template, call_id) | fields
         if "permission_mode" in payload:
             payload["permission_mode"] = "default" if state.asks else "bypassPermissions"
-        background = len(self._step.background)
-        verdicts = self._run([handler for handler in handlers if handler_matches(handler, payload)], payload)
-        late = [entry for run in self._step.background[background:] for entry in run.entries]
-        state.unsent += _texts("context", verdicts) + [text for kind, text in late if kind == "context"]
-        return verdicts
+        replayed = self._run([handler for handler in handlers if handler_matches(handler, payload)], payload)
+        state.unsent += _context(replayed)
+        # Replay waits for async handlers too, but as in Codex they decide nothing.
+        return [each for each in replayed if not each.handler.is_async]
 
-    def _run(self, handlers: list[Handler], payload: Payload, stdin: bytes | None = None) -> list[Verdict]:
-        """The verdicts that Codex waits for. Async handlers are waited for too, but decide nothing."""
+    def _run(self, handlers: list[Handler], payload: Payload, stdin: bytes | None = None) -> list[Replayed]:
         replayed = self._replayer.run_together(handlers, payload, stdin)
         self._step.runs += [each.run for each in replayed if not each.handler.is_async]
         self._step.background += [each.run for each in replayed if each.handler.is_async]
-        return [each.verdict for each in replayed if not each.handler.is_async]
+        return replayed
 
 
-def _any(status: str, verdicts: list[Verdict]) -> bool:
-    return any(verdict.status == status for verdict in verdicts)
+def _any(status: str, replayed: list[Replayed]) -> bool:
+    return any(each.run.status == status for each in replayed)
 
 
-def _texts(kind: str, verdicts: list[Verdict]) -> list[str]:
-    return [entry.text for verdict in verdicts for entry in verdict.entries if entry.kind == kind]
+def _halts(replayed: list[Replayed]) -> bool:
+    return _any("blocked", replayed) or _any("stopped", replayed)
+
+
+def _texts(kind: str, replayed: list[Replayed]) -> list[str]:
+    return [entry.text for each in replayed for entry in each.run.entries if entry.kind == kind]
+
+
+def _context(replayed: list[Replayed]) -> list[str]:
+    return [text for each in replayed for text in context_for_model(each.handler, each.verdict)]

@@ -4,11 +4,13 @@ import json
 import re
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Any, NoReturn
+from typing import Any
 
-from ..generator.events import EVENTS, PINNED_VERSION, Version
+from ..generator.events import EVENTS
+from ..generator.json_nodes import JsonError, scan_json
 
 MAX_DEPTH = 127
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class ShapeError(ValueError):
@@ -38,7 +40,7 @@ _PERMISSION = Shape(
 )
 
 
-def reply_shape(event: str, version: Version = PINNED_VERSION) -> Shape:
+def reply_shape(event: str) -> Shape:
     # Any event's name passes here, not only the right one.
     names = tuple(
         name for name in EVENTS if name not in ("SessionEnd", "PreModelRequest", "PostModelRequest")
@@ -74,32 +76,18 @@ def reply_shape(event: str, version: Version = PINNED_VERSION) -> Shape:
 def read_reply(text: str, shape: Shape) -> dict[str, Any]:
     """The reply in `text`, without its null fields. Raises ShapeError where Codex would reject it."""
     try:
-        reply = json.loads(text, parse_constant=_refuse_constant, parse_int=float)
-    except RecursionError:
-        raise ShapeError(f"the reply is nested more than {MAX_DEPTH} levels deep") from None
-    except json.JSONDecodeError as error:
-        if error.msg == "Extra data":
-            raise ShapeError(f"more text follows the JSON reply, from line {error.lineno}") from None
-        raise ShapeError(f"stdout is not valid JSON: {error}") from None
-    if not isinstance(reply, dict):
+        root = scan_json(text)
+    except JsonError as error:
+        reason = error.reason.replace("the file", "the reply")
+        raise ShapeError(f"stdout is not valid JSON, at line {error.line}: {reason}") from None
+    if root.kind != "object":
         raise ShapeError("the reply is JSON but not an object")
-    _check_strictly(reply, MAX_DEPTH)
-    return _read_object(json.loads(text), shape, "")
-
-
-def _refuse_constant(name: str) -> NoReturn:
-    raise ShapeError(f"the reply holds {name}, which is not JSON")
-
-
-def _check_strictly(value: object, depth: int) -> None:
-    """Refuse what Python's parser accepts and Codex's does not."""
-    if isinstance(value, str) and re.search("[\ud800-\udfff]", value):
-        raise ShapeError("the reply holds half of a surrogate pair, as when an emoji is cut in two")
-    if isinstance(value, dict | list):
-        if not depth:
+    for node, distance in root.walk():
+        if node.kind in ("object", "array") and distance >= MAX_DEPTH:
             raise ShapeError(f"the reply is nested more than {MAX_DEPTH} levels deep")
-        for inner in [*value, *value.values()] if isinstance(value, dict) else value:
-            _check_strictly(inner, depth - 1)
+        if _SURROGATE.search(f"{node.name}{node.value}"):
+            raise ShapeError("the reply holds half of a surrogate pair, as when an emoji is cut in two")
+    return _read_object(root.to_python(), shape, "")
 
 
 def _read_object(value: object, shape: Shape, path: str) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """What both engines return, in Codex's own words."""
 
 import json
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field
 from textwrap import indent
 from typing import Any, Literal, NamedTuple
 
@@ -48,20 +49,33 @@ class HookRun:
         return "\n".join([f"{self.event}: {self.status} in {self.duration_ms:.0f} ms", *lines])
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass
+class Step:
+    """Everything that happened between two moments at which the model or the user acts."""
+
+    runs: list[HookRun] = field(default_factory=list)
+    background: list[HookRun] = field(default_factory=list)
+    model_input: list[str] = field(default_factory=list)
+    tool_output: str | None = None
+    # Whether the model is waiting to act. If not, the turn is over.
+    turn_open: bool = False
+
+
+# Not a dataclass: syrupy would write out its fields, paths and timings included, instead of its repr.
 class Result:
     """What one step of a scenario caused. Compare it with a syrupy snapshot, or read its parts."""
 
-    runs: list[HookRun]
-    # The texts that are new in the model's next request; none when the step ended the turn.
-    model_input: list[str]
-    # What the model got back from the tool that it called.
-    tool_output: str | None
-    # The files that changed in the sandbox, as `<project>/notes.txt`, without Codex's own.
-    written: list[str]
-    # Runs of `async` handlers. Codex does not report them, so only the replay engine fills this.
-    background: list[HookRun]
-    sandbox: Sandbox
+    def __init__(self, step: Step, written: list[str], sandbox: Sandbox) -> None:
+        self.runs = step.runs
+        # The texts that are new in the model's next request; none when the step ended the turn.
+        self.model_input = step.model_input
+        # What the model got back from the tool that it called.
+        self.tool_output = step.tool_output
+        # Runs of `async` handlers. Codex does not report them, so only the replay engine fills this.
+        self.background = step.background
+        # The files that changed in the sandbox, as `<project>/notes.txt`, without Codex's own.
+        self.written = written
+        self.sandbox = sandbox
 
     @property
     def blocked(self) -> bool:
@@ -95,7 +109,9 @@ class Result:
 
     def only(self, *events: str) -> "Result":
         """The same result with the runs of these events alone."""
-        return replace(self, runs=[run for run in self.runs if run.event in events])
+        narrowed = copy(self)
+        narrowed.runs = [run for run in self.runs if run.event in events]
+        return narrowed
 
     def _text(self, kind: Kind) -> str:
         return "\n".join(entry.text for run in self.runs for entry in run.entries if entry.kind == kind)

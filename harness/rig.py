@@ -14,10 +14,10 @@ from .launch import shell_argv
 from .loading import load_hooks
 from .normalise import normalise
 from .replay_engine import ReplayEngine
-from .results import HookRun, Result
+from .results import HookRun, Result, Step
 from .sandbox import Sandbox
 from .sandbox_config import is_codex_file, merged_table, set_config
-from .scenario import Builtin, Engine, McpCall, Patch, Shell, Source, Step, ToolCall, Trigger, Trust
+from .scenario import Builtin, Engine, McpCall, Patch, Shell, Source, ToolCall, Trigger, Trust
 
 EngineName = Literal["replay", "codex"]
 
@@ -72,9 +72,7 @@ class Rig:
 
         The next step starts a new thread, because a thread keeps the hooks that it started with.
         """
-        if self._started:
-            self._finish_turn()
-            self._threads.clear()
+        self.abandon()
         load_hooks(hooks, self.sandbox, self.codex_version)
         return self
 
@@ -204,6 +202,11 @@ class Rig:
             raise HarnessError("the real Codex writes its own payloads; mark this test engine='replay'")
         return self._take(lambda: engine.send(payload, event), moves_turn=False)
 
+    def abandon(self) -> None:
+        """Leave the current thread wherever it stands. The next step starts a new one."""
+        while self._threads:
+            self._engine.release(self._threads.pop().id)
+
     def close(self) -> None:
         if self._started:
             self._started.close()
@@ -224,7 +227,9 @@ class Rig:
                 from .codex_engine import CodexEngine
 
                 binary = find_codex(self.codex)
-                self._started = CodexEngine(self.sandbox, binary, self.code_mode, self.trust, self.deadline)
+                self._started = CodexEngine(
+                    self.sandbox, binary, self.code_mode, self.trust, lambda: self.deadline
+                )
             else:
                 self._started = ReplayEngine(self.sandbox, self.codex_version, self.argv)
         return self._started
@@ -270,7 +275,7 @@ class Rig:
         while self._threads and self._threads[-1].turn_open:
             if (stops := stops + 1) > MAX_IMPLIED_STOPS:
                 raise HarnessError(
-                    f"a Stop hook blocked {MAX_IMPLIED_STOPS} times in a row; it should check stop_hook_active"
+                    f"a Stop hook blocked {MAX_IMPLIED_STOPS} times running; check stop_hook_active in it"
                 )
             self.stop()
 
@@ -291,4 +296,4 @@ class Rig:
         for run in step.runs:
             if self.budget_ms is not None and run.duration_ms > self.budget_ms:
                 raise AssertionError(f"a hook missed its budget of {self.budget_ms:g} ms\n{run.describe()}")
-        return Result(step.runs, step.model_input, step.tool_output, written, step.background, self.sandbox)
+        return Result(step, written, self.sandbox)

@@ -1,10 +1,10 @@
 """What a scenario asks of an engine, and what the engine answers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from ..generator.events import Version
-from .results import HookRun
+from .results import Step
 
 Source = Literal["startup", "resume", "clear", "fork"]
 Trigger = Literal["auto", "manual"]
@@ -64,18 +64,6 @@ def _identifier(name: str) -> str:
     return "".join(char if char.isascii() and char.isalnum() else "_" for char in name)
 
 
-@dataclass
-class Step:
-    """Everything that happened between two moments at which the model or the user acts."""
-
-    runs: list[HookRun] = field(default_factory=list)
-    background: list[HookRun] = field(default_factory=list)
-    model_input: list[str] = field(default_factory=list)
-    tool_output: str | None = None
-    # Whether the model is waiting to act. If not, the turn is over.
-    turn_open: bool = False
-
-
 class Engine(Protocol):
     """The caller keeps the order: a thread before a prompt, and an open turn before the model acts."""
 
@@ -89,4 +77,5 @@ class Engine(Protocol):
     def stop(self, thread: str, message: str) -> Step: ...
     def interrupt(self, thread: str) -> Step: ...
     def end(self, thread: str) -> Step: ...
+    def release(self, thread: str) -> None: ...
     def close(self) -> None: ...

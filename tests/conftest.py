@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -19,3 +20,13 @@ class TopLevelSnapshots(AmberSnapshotExtension):
 @pytest.fixture
 def snapshot(snapshot):
     return snapshot.use_extension(TopLevelSnapshots)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "snapshot" in item.fixturenames:
+            item.add_marker("snapshot")
+        pinned = any(marker.kwargs.get("engine") == "codex" for marker in item.iter_markers("hookrig"))
+        if pinned or re.search("differential|codex", item.path.stem):
+            item.add_marker("host")

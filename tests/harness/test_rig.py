@@ -1,0 +1,153 @@
+"""The public steps. Each test runs on both engines."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+from python_hooks import python_handler, python_hooks
+
+from hookrig.harness import HarnessError
+
+ECHO_SERVER = [sys.executable, "-I", "-S", Path(__file__).parents[1] / "support" / "echo_server.py"]
+SAY = "print(json.dumps({{'systemMessage': str({})}}))".format
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+
+
+@pytest.fixture(params=["replay", pytest.param("codex", marks=pytest.mark.host)])
+def rig(request, hookrig):
+    hookrig.engine = request.param
+    return hookrig
+
+
+def test_a_step_returns_its_own_runs_and_implies_the_rest(rig):
+    rig.load(python_hooks(SessionStart="", UserPromptSubmit="", PreToolUse="", Stop=""))
+    assert [run.event for run in rig.mcp("db", "query").runs] == ["PreToolUse"]
+    assert [run.event for run in rig.prompt("Next.").runs] == ["UserPromptSubmit"]
+    implied = ["SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "UserPromptSubmit"]
+    assert [run.event for run in rig.history] == implied
+
+
+def test_context_reaches_the_model_and_a_warning_does_not(rig):
+    reply = {"systemMessage": "a private note", "hookSpecificOutput": {"hookEventName": "UserPromptSubmit"}}
+    reply["hookSpecificOutput"]["additionalContext"] = "for the model"
+    result = rig.load(python_hooks(UserPromptSubmit=f"print({json.dumps(reply)!r})")).prompt("Hello.")
+    assert (result.context, result.warnings) == ("for the model", "a private note")
+    assert result.model_received("for the model")
+    assert not result.model_received("a private note")
+
+
+def test_oversized_context_loses_its_middle(rig):
+    result = rig.load(
+        python_hooks(UserPromptSubmit="print('HEAD', 'x' * 9000, 'MIDDLE', 'x' * 9000, 'TAIL')")
+    ).prompt("Hi.")
+    assert [result.model_received(word) for word in ("HEAD x", "x MIDDLE", "x TAIL")] == [True, False, True]
+
+
+def test_a_patch_is_applied_before_its_hook_runs(rig):
+    (rig.sandbox.project / "a.txt").write_bytes(b"one\ntwo\n")
+    rig.load(python_hooks(PostToolUse=SAY("open('b/c.txt').read().split()")))
+    result = rig.patch(
+        "*** Begin Patch\n*** Update File: a.txt\n*** Move to: b/c.txt\n@@ one\n-two\n+2\n*** End Patch"
+    )
+    assert result.warnings == "['one', '2']"
+    assert result.written == ["<project>/a.txt", "<project>/b/c.txt"]
+
+
+def test_files_that_a_hook_wrote_are_listed_without_those_of_codex(rig):
+    rig.load(python_hooks(SessionStart="open(os.path.expanduser('~/log.txt'), 'w').close()"))
+    assert rig.start().written == ["<home>/log.txt"]
+
+
+def test_a_resumed_thread_keeps_its_id_and_a_fork_does_not(rig):
+    rig.load(python_hooks(SessionStart=SAY("payload['source'] + ' ' + payload['session_id']")))
+    first = rig.start().warnings.split()[1]
+    rig.start()
+    assert rig.start("resume", thread=first).warnings == f"resume {first}"
+    assert rig.start("fork").warnings == f"fork {rig.thread_id}" != f"fork {first}"
+
+
+def test_the_transcript_exists_unless_the_thread_is_ephemeral(rig):
+    code = (
+        "payload['transcript_path'] and json.loads(open(payload['transcript_path'], 'rb').readline())['type']"
+    )
+    rig.load(python_hooks(SessionStart=SAY(code)))
+    assert rig.start().warnings == "session_meta"
+    assert rig.start(ephemeral=True).warnings == "None"
+
+
+@pytest.mark.parametrize("code_mode", [False, True], ids=["direct", "code-mode"])
+def test_a_subagent_takes_the_steps_until_it_stops(rig, code_mode):
+    rig.code_mode = code_mode
+    rig.load(python_hooks(PreToolUse=SAY("'agent_id' in payload"), SubagentStop="", Stop=""))
+    rig.subagent("Count.")
+    assert rig.patch("*** Begin Patch\n*** Add File: a\n+a\n*** End Patch").warnings == "True"
+    assert [run.event for run in rig.stop().runs + rig.stop().runs] == ["SubagentStop", "Stop"]
+
+
+def test_a_blocked_stop_leaves_the_turn_open(rig):
+    rig.load(
+        python_hooks(Stop="payload['stop_hook_active'] or (print('Test it.', file=sys.stderr), sys.exit(2))")
+    )
+    first, second = rig.stop(), rig.stop()
+    assert (first.blocked, first.feedback, second.blocked) == (True, "Test it.", False)
+
+
+def test_a_stop_hook_that_never_lets_go_is_named(rig):
+    rig.load(python_hooks(Stop="print('No.', file=sys.stderr); sys.exit(2)")).prompt("One.")
+    with pytest.raises(HarnessError, match="stop_hook_active"):
+        rig.prompt("Two.")
+
+
+def test_a_real_server_answers_its_calls(rig):
+    result = rig.serve("my-echo", ECHO_SERVER).mcp("my-echo", "echo", {"a": 1})
+    assert 'got {"a": 1}' in result.tool_output
+
+
+def test_a_missed_budget_fails_the_step(rig):
+    rig.budget_ms = 50
+    with pytest.raises(AssertionError, match="missed its budget of 50 ms"):
+        rig.load(python_hooks(Stop="import time; time.sleep(0.2)")).stop()
+
+
+def test_a_file_that_codex_would_drop_is_refused(rig):
+    with pytest.raises(HarnessError, match=r"Codex rejects .*\$schema"):
+        rig.load({"$schema": "x", "hooks": {}})
+
+
+@posix
+def test_a_project_is_copied_and_its_hooks_run_once(rig, tmp_path):
+    (tmp_path / ".git").mkdir()
+    (tmp_path / ".codex").mkdir()
+    (tmp_path / "say.sh").write_text("echo from the copy; touch touched")
+    hook = '[[hooks.SessionStart]]\n[[hooks.SessionStart.hooks]]\ntype = "command"\ncommand = "sh say.sh"\n'
+    (tmp_path / ".codex" / "config.toml").write_text(hook)
+    assert rig.load(tmp_path).start().context == "from the copy"
+    assert not (tmp_path / "touched").exists()
+
+
+@posix
+def test_a_plugin_gets_its_variables(rig, tmp_path):
+    (tmp_path / "hooks").mkdir()
+    (tmp_path / "hooks" / "say.sh").write_text('test -d "$PLUGIN_DATA" && echo found')
+    handler = {"type": "command", "command": "sh '${PLUGIN_ROOT}/hooks/say.sh'"}
+    (tmp_path / "hooks" / "hooks.json").write_text(
+        json.dumps({"hooks": {"SessionStart": [{"hooks": [handler]}]}})
+    )
+    assert rig.load(tmp_path).start().context == "found"
+
+
+@pytest.mark.hookrig(engine="replay")
+def test_async_runs_are_kept_apart(hookrig):
+    handler = python_handler("print('late')", **{"async": True})
+    result = hookrig.load({"hooks": {"UserPromptSubmit": [{"hooks": [handler]}]}}).prompt("Hi.")
+    assert (result.runs, result.background[0].entries) == ([], [("context", "late")])
+
+
+@pytest.mark.hookrig(engine="replay")
+def test_one_payload_can_be_sent_by_name_or_as_bytes(hookrig):
+    hookrig.load(python_hooks(Stop=SAY("payload['last_assistant_message']")))
+    assert hookrig.send("stop-without-message").warnings == "None"
+    assert hookrig.send(b"not JSON", event="Stop").failed
+    with pytest.raises(HarnessError, match="neither a file nor a recorded payload"):
+        hookrig.send("no-such")
