@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,8 @@ class Slot:
         return self.position.event, json.dumps(self.group, sort_keys=True)
 
 
+# One install looks at the same few texts many times over. Callers leave the result unchanged.
+@lru_cache(maxsize=8)
 def read_slots(text: str | None) -> list[Slot]:
     return [
         Slot(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from . import home_files, toml_edits
-from .codex_config import CodexHome, disabling_flag
+from .codex_config import CodexHome, disabling_flag, find_home
 from .errors import Refusal
 from .home_files import FileChange
 from .hook_slots import read_slots
@@ -36,7 +36,12 @@ def install_packs(home: CodexHome, request: Request, *, dry_run: bool = False) -
 
     def edit(texts: Texts, receipt: Receipt) -> tuple[Texts, Receipt]:
         _check_installable(home, texts, request.packs)
-        return add_packs(home, texts, receipt, request)
+        added, receipt = add_packs(home, texts, receipt, request)
+        if any(len((text or "").encode()) > MAX_BYTES for text in added):
+            raise Refusal(
+                f"A file in {home.path} would grow past {MAX_BYTES >> 20} MiB, more than hookrig reads."
+            )
+        return added, receipt
 
     outcome, texts = _carry_out(home, edit, dry_run, strict=True)
     outcome.warnings += install_warnings(home, texts, request.packs)
@@ -60,7 +65,11 @@ def uninstall_packs(home: CodexHome, packs: Collection[str], *, dry_run: bool = 
             outcome.notes.append(f"Hooks of the Node version of the {pack} pack are in {home.hooks_file}.")
     if "context" in removed:
         data = os.environ.get("CONTEXT_MODE_DIR") or home.path / SERVER_NAME
-        outcome.notes.append(f"The data in {data} is kept. To delete it: context-mode purge --all --yes")
+        # Without this, the command would purge the data of the user's usual home.
+        where = "" if home.path == find_home().path else f", set CODEX_HOME to {home.path} and run"
+        outcome.notes.append(
+            f"The data in {data} is kept. To delete it{where}: context-mode purge --all --yes"
+        )
     return outcome
 
 

@@ -7,6 +7,7 @@ removed table and writes LF into CRLF files.
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import tomli
@@ -41,12 +42,16 @@ class _Entry:
     members: list["_Entry"] = field(default_factory=list)
 
 
+@lru_cache(maxsize=8)
 def parse(text: str) -> dict[str, Any]:
+    """The document, shared between callers: read it only."""
     return tomli.loads(text.removeprefix("\ufeff"))
 
 
 def set_values(text: str, values: Mapping[Keys, Any]) -> str:
     """Give each key its value (anything but a table). New tables go at the end."""
+    if not values:
+        return text
     leaves = _leaves(text)
     changes = {keys: value for keys, value in values.items() if leaves.get(keys) != value}
     for keys, value in changes.items():

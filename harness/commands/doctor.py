@@ -15,7 +15,7 @@ from ..doctor.diagnosis import Diagnosis, diagnose
 from ..doctor.verdicts import Verdict
 from ..report import usage_errors
 from ..report_formats import json_report
-from ..report_terminal import _block, counted, printable
+from ..report_terminal import counted, finding_block, printable
 from . import pack_options as options
 
 
@@ -82,7 +82,7 @@ def _lines(diagnosis: Diagnosis) -> Iterator[str]:
         yield "\n" + typer.style(printable(str(file)), bold=True)
         yield from map(_hook_line, hooks)
     for finding in diagnosis.findings:
-        yield "\n" + _block(finding)
+        yield "\n" + finding_block(finding)
     running, problems = (
         sum(hook.runs for hook in diagnosis.hooks),
         sum(f.is_problem for f in diagnosis.findings),

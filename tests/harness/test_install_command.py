@@ -18,7 +18,7 @@ from user_homes import (
     write_hooks,
 )
 
-from hookrig.harness.sandbox import create_sandbox
+from hookrig.harness import Rig, create_sandbox
 
 BOTH = ("--pack", "sophia", "--pack", "context")
 HOOKS = (
@@ -79,7 +79,7 @@ def test_home_overrides_codex_home_and_new_files_go_again(sandbox):
     install(sandbox, *BOTH, "--trust", "--home", other)
     assert not list(sandbox.codex_home.iterdir())
     assert read_hooks(other / ".codex")
-    run_hookrig(sandbox, "uninstall", "--home", other)
+    assert f"set CODEX_HOME to {other}" in run_hookrig(sandbox, "uninstall", "--home", other).stdout
     assert [path.name for path in (other / ".codex").iterdir()] == ["hookrig"]
 
 
@@ -224,3 +224,14 @@ def test_uninstall_restores_the_config_after_a_review_in_codex(sandbox, pytestco
     review_in_codex(chosen_codex(pytestconfig), sandbox, lambda hook: hook["command"] != "mine")
     run_hookrig(sandbox, "uninstall")
     assert contents(sandbox.codex_home) == before
+
+
+def test_codex_runs_trusted_hooks_and_goes_on_when_the_checkout_is_gone(sandbox, pytestconfig):
+    root = copy_checkout(sandbox.root / "checkout")
+    install(sandbox, "--trust", root=root)
+    with Rig(sandbox, "codex", codex=chosen_codex(pytestconfig), trust="config") as rig:
+        assert rig.prompt("Write a SQL query for the orders table").model_received("[sql]")
+        root.rename(sandbox.root / "moved")
+        result = rig.prompt("Are you still there?")
+    assert result.model_received("Are you still there?")
+    assert result.warnings == "hookrig: the routes hook could not start. Run: hookrig doctor"
