@@ -124,6 +124,9 @@ class Reader:
         if entry.shape == "count":
             minus_zero = node.value == 0 and node.end - node.start == 2 and self.version >= NEWEST_VERSION
             return type(node.value) is int and 0 <= node.value < 2**64 and not minus_zero
+        if node.kind == "number" and entry.shape == "object" and not self.is_toml:
+            # Inside Codex's JSON reader, a number that is no 64-bit integer is an object.
+            return type(node.value) is float or not -(2**63) <= node.value < 2**64
         if entry.shape == "policy":
             return policy_name(node) in FAILURE_POLICIES
         return node.kind in (("object", "array") if entry.shape == "struct" else (entry.shape,))

@@ -37,6 +37,7 @@ _FOREIGN_KEYS = {
     "windows": 'Write "commandWindows".',
 } | dict.fromkeys(("timeoutSec", "timeout_sec", "timeoutSeconds", "timeoutMs", "timeout_ms"), _SECONDS)
 
+_MATCHER_KEYS = ("pattern", "filter", "tool", "tools", "tool_name", "toolName", "source", "trigger")
 _HANDLER_KEYS = {entry.name for fields in HANDLER_FIELDS.values() for entry in fields}
 
 
@@ -53,6 +54,25 @@ def explain_top_level_keys(reader: Reader, members: list[Node]) -> None:
             reader.reject("unknown-top-level-key", member, cause, fix)
 
 
+def explain_stray_tables(reader: Reader, root: Node) -> None:
+    """A config.toml may hold any table, so one that misses "hooks" is dropped without a word."""
+    for member in root.children:
+        has_events = member.name != "hooks" and any(child.name in EVENTS for child in member.children)
+        if member.name in EVENTS or (has_events and closest(member.name, ["hooks"])):
+            message = f"{quoted(member.name)} is not under [hooks], so Codex never runs these hooks"
+            fix = "Head each group [[hooks.EVENT]], and each handler [[hooks.EVENT.hooks]]."
+            reader.report("misplaced-handler", member, message, fix, "event")
+
+
+def _is_remark(member: Node) -> bool:
+    """JSON has no comments, so people mark a key to write one, or to switch something off."""
+    return member.name.startswith(("_", "$", "/", "#"))
+
+
+def _holds_objects(member: Node) -> bool:
+    return member.kind == "object" or any(child.kind == "object" for child in member.children)
+
+
 def explain_event(reader: Reader, member: Node) -> None:
     if reader.too_new(member, EVENT_FIELDS, "event"):
         return
@@ -60,7 +80,7 @@ def explain_event(reader: Reader, member: Node) -> None:
     if member.name in _CLAUDE_EVENTS:
         message = f"{name} is an event of Claude Code; Codex never runs these hooks"
         reader.report("claude-event", member, message, _CLAUDE_EVENTS[member.name], "event")
-    elif member.children:
+    elif _holds_objects(member) and not _is_remark(member):
         meant = closest(member.name, EVENTS)
         known = ", ".join(event.name for event in EVENTS.values() if event.since <= reader.version)
         fix = f'Write "{meant}".' if meant else f"Use one of {known}."
@@ -81,7 +101,13 @@ def explain_group_keys(reader: Reader, group: Node, members: list[Node]) -> None
         reader.report("misplaced-handler", group, message, fix, "handler")
         return
     for member in members:
-        if member.name in _HANDLER_KEYS:
+        if not group.get("hooks") and _holds_objects(member) and not _is_remark(member):
+            message = f'Codex looks for handlers under "hooks", not {quoted(member.name)}, and runs none'
+            reader.report("misplaced-handler", member, message, 'Write "hooks".', "handler")
+        elif member.name in _MATCHER_KEYS and not group.get("matcher"):
+            message = f"Codex ignores {quoted(member.name)}, so these hooks run every time"
+            reader.report("ignored-key", member, message, 'Write "matcher", with one string.', "key")
+        elif member.name in _HANDLER_KEYS:
             message = f"Codex ignores {quoted(member.name)} on a group"
             reader.report("ignored-key", member, message, "Move it into each handler.", "key")
         else:
@@ -103,7 +129,7 @@ def explain_handler_key(reader: Reader, member: Node, handler_type: str) -> None
 
 
 def _explain_key(reader: Reader, member: Node, schema: Sequence[Field]) -> None:
-    meant = None if member.name.startswith(("_", "$")) else closest(member.name, (f.name for f in schema))
+    meant = None if _is_remark(member) else closest(member.name, (f.name for f in schema))
     fix = _FOREIGN_KEYS.get(member.name) or (meant and f'Write "{meant}".')
     harmless = (member.name, member.value) in (("enabled", True), ("disabled", False))
     message = f"Codex ignores {quoted(member.name)}"

@@ -7,6 +7,7 @@ from typing import Any
 
 from . import hook_hints as hints
 from . import hook_schema as schema
+from .codex_config import FEATURE_FLAGS
 from .events import EVENTS, Event
 from .handlers import Handler
 from .hook_fields import Reader, describe, policy_name
@@ -44,9 +45,10 @@ def _json_events(reader: Reader, root: Node) -> Node | None:
 
 
 def _toml_events(reader: Reader, root: Node) -> Node | None:
-    for node, _ in root.walk():
-        if type(node.value) is int and not -(2**63) <= node.value < 2**63:
-            reader.reject("invalid-toml", node, "this integer needs over 64 bits", "Write a smaller one.")
+    hints.explain_stray_tables(reader, root)
+    features = root.get("features")
+    if features and reader.check_shape(features, schema.Field("features", "object")):
+        reader.fields(features, [schema.Field(flag, "boolean") for flag in FEATURE_FLAGS], "features")
     table = root.get("hooks")
     if table is None:
         return None
@@ -77,6 +79,9 @@ def _load_group(reader: Reader, path: Path, event: Event, index: int, group: Nod
                 matcher=matcher,
                 **settings,
             )
+            if max(handler.timeout, handler.context_limit or 0) >= 2**63:
+                message = "a number in this handler needs 64 bits, and Codex crashes as it loads it"
+                reader.report("wrong-type", node, message, "Write a smaller one.", "file")
             keyed = [*node.children, *found.values()]
             reader.key_lines[handler] = {member.name: member.key_line for member in keyed}
             yield handler
@@ -129,7 +134,7 @@ def _read_handler(reader: Reader, event: Event, node: Node) -> dict[str, Any] | 
         "declared_async": values.get("async", False),
         "context_limit": _context_limit(reader, event, kind, found.get("additionalContextLimit")),
         "blocks_on_failure": _blocks(found),
-        "input": found["input"].to_python() if "input" in found else {},
+        "input": found["input"].to_python() if "input" in found and found["input"].children else {},
         **{name: values[name] for name in required},
     }
 
@@ -218,8 +223,6 @@ def _timeout(reader: Reader, event: Event, node: Node | None) -> int:
     elif seconds != node.value:
         message = f"Codex stops {event.name} hooks after {seconds} seconds, not {node.value}"
         reader.report("timeout-changed", node, message, f"Write {seconds} or less.", "nothing")
-    elif seconds >= 2**63:
-        reader.reject("wrong-type", node, '"timeout" needs over 63 bits', "Write a smaller one.")
     return seconds
 
 
@@ -243,8 +246,4 @@ def _context_limit(reader: Reader, event: Event, kind: str, node: Node | None) -
         message = f'Codex reads this "additionalContextLimit" as {most}, the most for mcp_tool'
         reader.report("ignored-key", node, message, f"Write a number from 1 to {most}.", "nothing")
         return most
-    if node.value >= 2**63:
-        reader.reject(
-            "wrong-type", node, '"additionalContextLimit" needs over 63 bits', "Write 0 for no limit."
-        )
     return int(node.value)

@@ -4,15 +4,13 @@ import codecs
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import tomli
-
 from .events import PINNED_VERSION, Version
 from .handlers import Handler
 from .hook_fields import Reader
 from .hook_loader import load_handlers
 from .json_nodes import JsonDepthError, JsonError, Node, scan_json
 from .problems import Problem
-from .toml_nodes import scan_toml
+from .toml_nodes import TomlError, scan_toml
 
 __all__ = ["MAX_BYTES", "HookFile", "Problem", "parse_hook_file", "read_hook_file"]
 
@@ -86,13 +84,9 @@ def _scan(reader: Reader, text: str) -> Node | None:
     except JsonDepthError as error:
         _refuse(reader, error.line, error.reason)
     except JsonError as error:
-        cause = f"invalid JSON at column {error.column} ({error.reason})"
+        cause = f"invalid JSON (column {error.column}: {error.reason})"
         reader.reject("invalid-json", Node("null", error.line), cause, "Correct the syntax.")
-    except tomli.TOMLDecodeError as error:
-        cause = f"invalid TOML at column {error.colno} ({error.msg})"
-        reader.reject("invalid-toml", Node("null", error.lineno), cause, "Correct the syntax.")
-    except RecursionError:
-        reader.reject("invalid-toml", _START, "values nest too deep", "Flatten them.")
-    except ValueError:
-        reader.reject("invalid-toml", _START, "an integer needs over 64 bits", "Write a smaller one.")
+    except TomlError as error:
+        cause = f"invalid TOML ({error.reason})"
+        reader.reject("invalid-toml", Node("null", error.line), cause, "Correct the syntax.")
     return None

@@ -1,8 +1,6 @@
 """The options and the output that `lint` and `check` share."""
 
-import io
 import os
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -73,8 +71,6 @@ def report(
     `summary` is added to the terminal report's last line, and `extra` to the JSON document.
     """
     findings = sorted(dict.fromkeys(findings), key=lambda finding: (finding.file, finding.line))
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     if as_json:
         typer.echo(json_report(targets, merge_repeats(findings), extra or {}))
     else:

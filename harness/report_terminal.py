@@ -40,10 +40,10 @@ def explanation(finding: Finding) -> list[tuple[str, str]]:
 
 
 def terminal_report(targets: Sequence[Target], findings: Sequence[Finding], summary: str = "") -> str:
-    return "\n\n".join([*map(_block, findings), _last_line(targets, findings, summary)])
+    return "\n\n".join([*map(finding_block, findings), _last_line(targets, findings, summary)])
 
 
-def _block(finding: Finding) -> str:
+def finding_block(finding: Finding) -> str:
     place = style(f"{printable(shown_path(finding.file))}:{finding.line}:", bold=True)
     title = style(f"{finding.severity} [{finding.rule}]", fg=_COLOURS[finding.severity], bold=True)
     rows = [f"  {style(f'{label:>4}', dim=True)}  {text}" for label, text in explanation(finding)]

@@ -8,7 +8,7 @@ from typing import Literal
 from ..generator.codex_config import find_home
 from ..generator.events import PINNED_VERSION, Version
 from ..generator.handlers import Handler
-from ..generator.hookfile import HookFile, read_hook_file
+from ..generator.hookfile import MAX_BYTES, HookFile, read_hook_file
 from .errors import HarnessError
 from .plugin_layout import DEFAULT_HOOKS, MANIFESTS, find_manifest, plugin_variables, read_plugin
 
@@ -74,7 +74,7 @@ def stray_files(folder: Path) -> list[Path]:
     if (folder / "hooks.json").is_file():
         return []
     paths = [folder / name for name in _STRAY_NAMES if (folder / name).is_file()]
-    return [path for path in paths if b"hooks" in path.read_bytes()]
+    return [path for path in paths if _mentions(path, b"hooks")]
 
 
 def project_layers(root: Path, folder: Path) -> list[Path]:
@@ -105,12 +105,19 @@ def _file_target(path: Path, version: Version) -> Target:
     if not path.is_file():
         raise HarnessError(f"{path} is not a regular file")
     root = None if path.parent.name == ".codex" else _plugin_root(path)
-    if root is None:
-        return _layer_target(path.parent, [path], version)
-    plugin = Target("plugin", root, read_plugin(root, version), version)
-    if path.name == "plugin.json":
-        return plugin
-    return replace(plugin, files=[read_hook_file(path, version)])
+    if root:
+        plugin = Target("plugin", root, read_plugin(root, version), version)
+        if path.name == "plugin.json" or (path == root / "hooks.json" and not plugin.files):
+            return plugin
+        # A repository that is a plugin may also hold templates for a home or a project.
+        if any(file.path == path for file in plugin.files) or _mentions(path, b"PLUGIN_ROOT"):
+            return replace(plugin, files=[read_hook_file(path, version)])
+    return _layer_target(path.parent, [path], version)
+
+
+def _mentions(path: Path, word: bytes) -> bool:
+    with path.open("rb") as file:
+        return word in file.read(MAX_BYTES)
 
 
 def _plugin_root(file: Path) -> Path | None:
@@ -120,7 +127,7 @@ def _plugin_root(file: Path) -> Path | None:
         if (folder / ".git").exists() or folder.name == ".codex":
             break
     # A marketplace can supply the manifest.
-    if file.match(DEFAULT_HOOKS) and b"PLUGIN_ROOT" in file.read_bytes():
+    if file.match(DEFAULT_HOOKS) and _mentions(file, b"PLUGIN_ROOT"):
         return file.parents[1]
     return None
 
@@ -157,7 +164,7 @@ def _project(folder: Path, version: Version) -> Target:
 
 def _loose(folder: Path, version: Version) -> list[Target]:
     # Many programs have a config.toml.
-    if any(path.name == "hooks.json" or b"hooks" in path.read_bytes() for path in layer_files(folder)):
+    if any(path.name == "hooks.json" or _mentions(path, b"hooks") for path in layer_files(folder)):
         return [_layer_target(folder, layer_files(folder), version)]
     if (folder / DEFAULT_HOOKS).is_file():
         return [_file_target(folder / DEFAULT_HOOKS, version)]
@@ -166,4 +173,5 @@ def _loose(folder: Path, version: Version) -> list[Target]:
 
 def _enclosing(folder: Path, version: Version) -> list[Target]:
     root = repository_root(folder)
-    return _folder_targets(folder.parent, version) if root and root != folder else []
+    targets = _folder_targets(folder.parent, version) if root and root != folder else []
+    return [target for target in targets if target.kind != "home"]

@@ -24,7 +24,7 @@ PathsArgument = Annotated[
     list[Path] | None,
     typer.Argument(
         metavar="[PATH]...",
-        help="A hooks.json, a config.toml, a project, a Codex home or a plugin. Default: the current project.",
+        help="A hooks.json, config.toml, project, Codex home or plugin. Default: the current project.",
     ),
 ]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...generator.handlers import Handler
 from ..findings import Finding, handler_finding
 from ..targets import Target
-from .places import Fault, Places, read_script
+from .places import Fault, Places, read_script, spelt
 from .posix_commands import read_posix_command
 from .windows_commands import looks_like_windows, powershell_faults, windows_file_faults
 
@@ -48,7 +48,7 @@ def command_faults(handler: Handler, target: Target) -> list[tuple[str, Fault]]:
         said = {(fault.rule, fault.message) for fault in faults}
         others = dict.fromkeys(_windows_faults(handler, windows, places, scripts))
         found += [("commandWindows", fault) for fault in others if (fault.rule, fault.message) not in said]
-    return found
+    return [(key, replace(fault, message=spelt(fault.message), fix=spelt(fault.fix))) for key, fault in found]
 
 
 def needs_windows_command(handler: Handler, target: Target) -> Fault | None:

@@ -72,12 +72,9 @@ def _flag_findings(
     for file in stack:
         features = file.root.get("features") if file.root and configs.get(file.path) else None
         for node in features.children if features else ():
-            if node.name in FEATURE_FLAGS and node.kind == "boolean":
+            if node.name in FEATURE_FLAGS:
                 flags[node.name], origins[node.name] = node.value, (file.path, node.line)
-            if node.name in FEATURE_FLAGS and node.kind != "boolean" and file.path in named:
-                message = f"features.{node.name} is not true or false, so Codex refuses this configuration"
-                yield _at("wrong-type", file.path, node.line, message, "Write true, without quotes.")
-            elif node.name == "codex_hooks" and node.value and file.path in named:
+            if node.name == "codex_hooks" and node.value and file.path in named:
                 message = "codex_hooks is the old name of features.hooks"
                 yield _at(
                     "deprecated-flag", file.path, node.line, message, "Remove it; hooks are on by default."

@@ -115,12 +115,16 @@ def _dead_pattern(pattern: str) -> _Dead | None:
     if found := re.fullmatch(r"(Bash|Edit|Write|Read)\\?\([^?|][^|]*\)", pattern):
         reason = "a matcher sees only the tool's name, so its arguments must be tested inside the hook"
         return _Dead(pattern, reason, found[1] if found[1] != "Read" else None)
-    if re.search(r"[(\[{|]", pattern):
+    # Only a character that has to be there counts, so look no further than the first choice.
+    if "|" in re.sub(r"\([^()]*\)", "", pattern):
         return None
-    # Only a character that has to be there counts.
-    found = re.search(r"""[-\s,;:=/"'](?![*?])""", pattern)
+    found = re.search(r"""[-\s,;:=/"'](?![*?{])""", re.split(r"(?<=[(\[{])", pattern)[0])
     if found and found[0] == "-":
-        return _Dead(pattern, "Codex turns each - in a tool's name into _", pattern.replace("-", "_"))
+        return _Dead(
+            pattern,
+            "Codex turns each - in a tool's name into _",
+            pattern.replace("-", "_") if "[" not in pattern else None,
+        )
     if found:
         names = re.split(r"[\s,;]+", pattern.strip())
         meant = "|".join(names) if all(name in _TOOLS for name in names) else None

@@ -89,7 +89,7 @@ class Places:
         return next((path for path in paths if os.path.isfile(path)), None)
 
     def faults(self, value: str, *, executed: bool, optional: bool) -> Iterator[Fault]:
-        """`executed` is for a program, as opposed to a script that one reads; `optional` if it is tested for."""
+        """A program is `executed`, unlike a script that one reads. A file is `optional` once tested for."""
         path = self.locate(value)
         found = path is not None and os.path.exists(path)
         if value.startswith(START) and (found or self.target.project is None):

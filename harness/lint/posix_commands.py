@@ -8,14 +8,14 @@ from pathlib import Path
 from ...generator.problems import quoted
 from . import places as at
 from .places import Fault, Places, spelt
-from .programs import BUILTINS, find_roles
-from .shell_syntax import Command, Part, ShellSyntaxError, TooIntricate, Word, parse_shell
+from .programs import BUILTINS, SCRIPT_SUFFIX, find_roles
+from .shell_syntax import KEYWORDS, Command, Part, ShellSyntaxError, TooIntricate, Word, parse_shell
 from .variables import is_never_set, variable_fault
 
 MAX_VALUE = 4096
 
-_KEYWORDS = {"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "!", "{", "}"}
 _TESTS = {"[", "[[", "test", "which", "type", "hash"}
+_MAKERS = {"cp", "mv", "ln", "tee", "install", "chmod", "curl", "wget", "make", "cargo", "tsc"}
 _HARMLESS = {"echo", "printf", "true", ":", "exit", "false"}
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)=")
 _INHERITED = {"HOME": at.HOME, "PWD": at.START}
@@ -31,8 +31,12 @@ class Walk:
     cwd: str = at.START
     # Once the line tests for something, a file or variable that it then uses may well be optional.
     guarded: bool = False
+    # The same goes for a file that the line may have made itself.
+    makes_files: bool = False
     # After `source`, `eval` or a change to PATH, any variable may be set and any program found.
     altered: bool = False
+    # A line that asks whether a value is empty is ready for unset variables.
+    tests_values: bool = False
     depth: int = 0
     faults: list[Fault] = field(default_factory=list)
     scripts: list[Path] = field(default_factory=list)
@@ -50,10 +54,15 @@ class Walk:
             self.faults.append(Fault("shell-syntax", f"the shell cannot read this command: {error}", fix))
 
     def commands(self, commands: list[Command]) -> None:
+        shells: dict[tuple[int, ...], Walk] = {}
         for command, following in zip(commands, [*commands[1:], None], strict=False):
             rescue = following.words[:1] if following and command.after == "||" else []
-            has_other_way = any(word.source not in _HARMLESS | _KEYWORDS for word in rescue)
-            self.command(command, optional=has_other_way or command.before == "||")
+            has_other_way = any(word.source not in _HARMLESS | KEYWORDS for word in rescue)
+            shell = self
+            for end in range(1, len(command.groups) + 1):
+                shell = shells.setdefault(command.groups[:end], shell.subshell())
+            shell.command(command, optional=has_other_way or command.before == "||")
+            self.guarded |= shell.guarded
 
     def command(self, command: Command, optional: bool) -> None:
         words = self.assignments([*command.words])
@@ -64,8 +73,7 @@ class Walk:
         roles = find_roles(names)
         files = (roles.program, roles.script) if roles else ()
         values = [self.value(word.parts, index in files) for index, word in enumerate(words)]
-        for word in command.redirections:
-            self.value(word.parts)
+        outputs = [self.value(word.parts) for word in command.redirections]
         splits = name not in _HARMLESS and name != "[[" and "]]" not in names
         self.check_quotes([*(words if splits else ()), *command.redirections])
         if name in ("cd", "pushd"):
@@ -75,13 +83,22 @@ class Walk:
         elif roles:
             self.run(words, values, roles.program, executed=True, optional=optional)
             if roles.script is not None:
+                # A line goes on without a profile that it could not source, unless && stops it.
+                optional |= name in (".", "source") and command.after not in ("&&", "")
                 self.run(words, values, roles.script, executed=False, optional=optional)
-            if roles.inner is not None and words[roles.inner].literal is not None:
-                inner = self.subshell()
-                inner.altered |= any(re.fullmatch(r"-\w*[li]\w*|--login", word) for word in names)
-                inner.variables |= {found[1]: at.UNKNOWN for found in map(_ASSIGNMENT.match, names) if found}
-                inner.line(names[roles.inner])
+            if roles.inner is not None:
+                self.inner_shell(values[roles.inner], names[: roles.inner])
         self.altered |= name in (".", "source", "eval")
+        self.makes_files |= name in _MAKERS or any(SCRIPT_SUFFIX.search(path) for path in outputs)
+
+    def inner_shell(self, line: str, before: list[str]) -> None:
+        """Follow `sh -c LINE`. What the outer shell has expanded reaches the inner one as bare text."""
+        if at.UNKNOWN in line:
+            return
+        inner = self.subshell()
+        inner.altered |= any(re.fullmatch(r"-\w*[li]\w*|--login", option) for option in before)
+        inner.variables |= {found[1]: at.UNKNOWN for found in map(_ASSIGNMENT.match, before) if found}
+        inner.line(line)
 
     def assignments(self, words: list[Word]) -> list[Word]:
         """Take in the leading keywords and assignments, and return the words after them."""
@@ -93,7 +110,7 @@ class Walk:
                 is_unsure = self.guarded and found[1] in self.variables and self.variables[found[1]] != value
                 self.variables[found[1]] = at.UNKNOWN if is_unsure else value
                 self.altered |= found[1] == "PATH"
-            elif word.source not in _KEYWORDS and word.source not in ("export", "local", "readonly"):
+            elif word.source not in KEYWORDS and word.source not in ("export", "local", "readonly"):
                 return words[index:]
         return []
 
@@ -134,7 +151,9 @@ class Walk:
             if part.operator != "?":
                 return value
         fault = variable_fault(name, self.places.target, leads_to_script=is_file)
-        if fault and not self.altered and (not self.guarded or _is_tested_in_vain(fault, is_file)):
+        # A script behind a variable that is never set is never run, even if the file is tested for.
+        is_in_vain = is_file and is_never_set(name)
+        if fault and not (self.altered or self.tests_values) and (is_in_vain or not self.guarded):
             self.faults.append(fault)
         return at.CODEX_HOME if name == "CODEX_HOME" else at.UNKNOWN
 
@@ -159,9 +178,9 @@ class Walk:
     def run(
         self, words: list[Word], values: list[str], index: int, *, executed: bool, optional: bool
     ) -> None:
-        value, optional = values[index], optional or self.guarded
+        value, optional = values[index], optional or self.guarded or self.makes_files
         if executed and "/" not in value and not at.is_absolute(value):
-            if not (optional or self.altered or value in BUILTINS or at.UNKNOWN in value):
+            if not (optional or self.altered or value in BUILTINS or set(value) & {*at.FOLDERS}):
                 self.faults += self.places.program_faults(value)
             return
         # An unquoted variable may hold a program together with its arguments.
@@ -189,11 +208,6 @@ class Walk:
         return None
 
 
-def _is_tested_in_vain(fault: Fault, is_file: bool) -> bool:
-    """A script behind a variable that is never set is never run, however carefully it is tested for."""
-    return is_file and fault.rule == "unset-variable" and fault.severity is None
-
-
 def paste_plugin_folders(command: str, places: Places) -> str:
     if places.target.kind == "plugin":
         for name, mark in at.PLUGIN_VALUES.items():
@@ -203,5 +217,6 @@ def paste_plugin_folders(command: str, places: Places) -> str:
 
 def read_posix_command(command: str, places: Places) -> Walk:
     walk = Walk(places, _INHERITED | (at.PLUGIN_VALUES if places.target.kind == "plugin" else {}))
+    walk.tests_values = bool(re.search(r"""(\[|test|!|&&|\|\||-[ao]) +-[nz] |\[ +"\$\w+" +\]""", command))
     walk.line(paste_plugin_folders(command, places))
     return walk

@@ -7,9 +7,12 @@ from dataclasses import dataclass
 SCRIPT_SUFFIX = re.compile(
     r"\.(py|[cm]?[jt]s|sh|bash|zsh|rb|pl|php|lua|ps1|go|jar|cmd|bat|exe)$", re.IGNORECASE
 )
-BUILTINS = frozenset(
-    [":", ".", "[", "[[", "alias", "break", "cd", "command", "continue", "declare", "echo", "eval", "exec", "exit", "export", "false", "for", "getopts", "hash", "kill", "let", "local", "popd", "printf", "pushd", "pwd", "read", "readonly", "return", "set", "shift", "shopt", "source", "test", "trap", "true", "type", "typeset", "ulimit", "umask", "unset", "wait"]
-)
+BUILTINS = {
+    *(":", ".", "[", "[[", "alias", "break", "cd", "command", "continue", "declare", "echo", "eval", "exec"),
+    *("exit", "export", "false", "for", "getopts", "hash", "kill", "let", "local", "popd", "printf", "pushd"),
+    *("pwd", "read", "readonly", "return", "set", "shift", "shopt", "source", "test", "trap", "true", "type"),
+    *("typeset", "ulimit", "umask", "unset", "wait"),
+}
 
 _SHELL = re.compile(r"(ba|z|da|k)?sh")
 _INTERPRETER = re.compile(
@@ -17,7 +20,7 @@ _INTERPRETER = re.compile(
 )
 # Options that are known to take no value. After any other, the next word may not be the script.
 _SWITCH = re.compile(
-    r"-[IuSEBOsqxlA3]+|-3\.\d+|--[\w-]+=.*|--(quiet|script|frozen|locked|offline|isolated|norc|noprofile|login|yes)"
+    r"-[IuSEBOsqxlA3]+|-3\.\d+|--(?!directory|cwd)[\w-]+=.*|--(quiet|script|frozen|locked|offline|isolated|norc|noprofile|login|yes)"
     r"|--(no|allow|experimental|enable)-[\w-]+|-y|-(?i:NoProfile|NoLogo|NonInteractive|File)"
 )
 _VALUED = re.compile(r"-[XW]|--(with|python|project|import|require|loader)|-(?i:ExecutionPolicy)")
@@ -44,7 +47,7 @@ def find_roles(words: Sequence[str]) -> Roles | None:
         return None
     name = _base_name(words[start])
     if name in (".", "source"):
-        return Roles(start, script=start + 1 if start + 1 < len(words) else None)
+        return Roles(start, script=start + 1 if "/" in "".join(words[start + 1 : start + 2]) else None)
     if _SHELL.fullmatch(name):
         for index in range(start + 1, len(words) - 1):
             if re.fullmatch(r"-[a-z]*c[a-z]*", words[index]):
@@ -97,7 +100,7 @@ def _find_script(words: Sequence[str], index: int) -> int | None:
 
 
 def _is_script(program: str, word: str) -> bool:
-    if word.startswith("@") or "://" in word or re.match(r"(npm|jsr):", word):
+    if program in ("npx", "bunx") or word.startswith("@") or "://" in word or re.match(r"(npm|jsr):", word):
         return False
     # Node and the runners also take packages, folders, and names without their suffix.
     takes_only_files = re.fullmatch(r"(python|pypy)[\d.]*|(ba|z|da|k)?sh|ruby|perl", program)

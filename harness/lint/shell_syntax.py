@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 MAX_NESTING = 20
+KEYWORDS = {"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "!", "{", "}"}
 
 _OPERATOR = re.compile(r"&&|\|\||\|&?|[;\n()]|&(?!>)")
 _REDIRECTION = re.compile(r"\d*+(?:<<<|>>|>\||[<>]&|&>>?|<>|[<>])")
@@ -61,6 +62,8 @@ class Command:
     # The operators on its two sides.
     before: str = ""
     after: str = ""
+    # Where each ( around it stands, outermost first.
+    groups: tuple[int, ...] = ()
 
 
 def parse_shell(line: str, depth: int = 0) -> list[Command]:
@@ -81,26 +84,22 @@ class _Parser:
         return self.line[self.at : self.at + 1]
 
     def commands(self, inside_parentheses: bool) -> list[Command]:
-        commands, open_groups = [Command()], int(inside_parentheses)
+        commands = [Command()]
         while self.take(_BLANK) and self.peek():
             current = commands[-1]
             if _BEYOND_US.match(self.line, self.at):
                 raise TooIntricate
             if operator := self.take(_OPERATOR):
-                open_groups += {"(": 1, ")": -1}.get(operator[0], 0)
-                if inside_parentheses and not open_groups:
+                if inside_parentheses and operator[0] == ")" and not current.groups:
+                    self.at -= 1
                     break
-                _check_operator(current, operator[0], open_groups)
-                current.after = operator[0]
-                commands.append(
-                    Command(before=operator[0] if current.words else current.before or operator[0])
-                )
+                commands.append(_next_command(current, operator[0], self.at))
             elif self.take(_REDIRECTION):
                 self.take(_BLANK)
                 current.redirections.append(self.word())
             else:
                 current.words.append(self.word())
-        if open_groups:
+        if commands[-1].groups:
             raise ShellSyntaxError("a ( is never closed")
         return [command for command in commands if command.words or command.redirections]
 
@@ -165,6 +164,7 @@ class _Parser:
         if self.peek() == "(":
             self.at += 1
             commands = self.commands(inside_parentheses=True)
+            self.close(")", "a $( is never closed")
             return Part("substitution", self.line[start : self.at], quote, commands=commands)
         if self.peek() == "{":
             braced = self.take(_BRACED)
@@ -174,22 +174,15 @@ class _Parser:
         return Part("unknown") if not quote and self.take(_ANSI_C) else Part("text", "$", quote)
 
 
-def _check_operator(command: Command, operator: str, open_groups: int) -> None:
-    words = [word.source for word in command.words]
-    if "[[" in words and "]]" not in words and operator in "(|)":
+def _next_command(current: Command, operator: str, offset: int) -> Command:
+    """End `current` at an operator, and return the command that follows it."""
+    words = {word.source for word in current.words}
+    if ("[[" in words and "]]" not in words and operator in "(|)") or len(current.groups) > MAX_NESTING:
         raise TooIntricate
-    if open_groups < 0:
+    if operator == ")" and not current.groups:
         raise ShellSyntaxError("a ) closes nothing")
-    if operator == "(" and not {*words} <= {
-        "if",
-        "then",
-        "elif",
-        "else",
-        "while",
-        "until",
-        "do",
-        "!",
-        "{",
-        "time",
-    }:
+    if operator == "(" and not words <= {*KEYWORDS, "time"}:
         raise ShellSyntaxError("a ( stands unquoted among a command's words")
+    current.after = operator
+    groups = {"(": (*current.groups, offset), ")": current.groups[:-1]}.get(operator, current.groups)
+    return Command(before=current.before if operator == "(" else operator, groups=groups)

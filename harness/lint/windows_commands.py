@@ -19,6 +19,7 @@ _TOKEN = re.compile(
 )
 _SEPARATORS = ("&&", "||", ";", "|", "\n", "{", "}", "(", ")")
 _VARIABLE = re.compile(r"(?<!`)\$\{?(env:)?([A-Za-z_]\w*+)(?!:)", re.IGNORECASE)
+_CMD_VARIABLE = re.compile(r"(?<![\w%])%([A-Z_]{2,}|\w+(?=%[\\/]))%")
 _AUTOMATIC = re.compile(
     r"_|args|error|false|home|host|input|is(windows|linux|macos)|lastexitcode|matches|myinvocation|null|pid"
     r"|profile|ps\w+|pwd|true|\w+preference|outputencoding|executioncontext",
@@ -92,7 +93,7 @@ def _syntax_faults(tokens: list[str]) -> Iterator[Fault]:
                 yield fault(message, "Rewrite it for PowerShell, or move the logic into the script.")
         is_for_cmd = any(re.fullmatch(r"(?i)cmd(\.exe)?", word) for word in words[:2])
         for word in words:
-            if not is_for_cmd and (found := re.search(r"%([A-Z_]{3,})%", word)):
+            if not is_for_cmd and (found := _CMD_VARIABLE.search(word)):
                 yield fault(f"PowerShell does not expand {found[0]}", f"Write $env:{found[1]}.")
             if re.fullmatch(r"<.*|(\d?>>?)?/dev/null", word):
                 yield fault(
