@@ -1,13 +1,14 @@
-"""Several indexes read as one, for the length of a search.
+"""A project's and a thread's index, read as one, for the length of a search.
 
-A passage is known by a key: its id, plus its index's position times `_SPAN`.
+A passage is known by a key: its id, plus `_SPAN` if it is the thread's.
 """
 
-import json
 import re
 import sqlite3
+from bisect import bisect_left
 from collections.abc import Callable, Iterable
-from typing import Literal
+
+import msgspec
 
 from . import store
 from .database import counter
@@ -16,23 +17,42 @@ from .store import Source
 
 _SPAN = 1 << 40
 _LAST_CHARACTER = "\U0010ffff"
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+_decode_keys = msgspec.json.Decoder(set[int]).decode
+
+
+def _as_list(values: Iterable[object]) -> str:
+    return msgspec.json.encode(list(values)).decode()
+
+
+def _quoted(phrase: str) -> str:
+    """Inside quotes nothing is FTS5 syntax."""
+    return '"{}"{}'.format(phrase.removesuffix("*").replace('"', '""'), "*" * phrase.endswith("*"))
+
+
+def by_preference(keys: Iterable[int]) -> list[int]:
+    """The order among equals: a thread's newest first, then a project's from the top of each text."""
+    ordered = sorted(keys)
+    first_of_thread = bisect_left(ordered, _SPAN)
+    return ordered[first_of_thread:][::-1] + ordered[:first_of_thread]
 
 
 class Corpus:
-    def __init__(self, indexes: list[sqlite3.Connection]) -> None:
-        self._indexes = {position * _SPAN: db for position, db in enumerate(indexes)}
+    def __init__(self, project: sqlite3.Connection | None, thread: sqlite3.Connection | None) -> None:
+        self._indexes = {base: db for base, db in ((0, project), (_SPAN, thread)) if db}
         self._vocabulary: dict[str, dict[str, int]] = {}
-        self.size = sum(counter(db, "passages") for db in indexes)
+        self._sources: dict[range, Source] = {}
+        self.size = sum(counter(db, "passages") for db in self._indexes.values())
         # None while every passage may be returned.
         self.allowed: set[int] | None = None
 
     def _keys(self, column: str, rest: str, *values: object) -> set[int]:
         # One string of ids crosses into Python several times faster than a row for each.
-        keys: set[int] = set()
-        for base, db in self._indexes.items():
-            (ids,) = db.execute(f"SELECT group_concat({column} + {base}) FROM {rest}", values).fetchone()
-            keys.update(json.loads(f"[{ids or ''}]"))
-        return keys
+        lists = (
+            db.execute(f"SELECT group_concat({column} + {base}) FROM {rest}", values).fetchone()[0]
+            for base, db in self._indexes.items()
+        )
+        return _decode_keys(f"[{','.join(filter(None, lists))}]")
 
     def _narrow(self, keys: set[int]) -> None:
         self.allowed = keys if self.allowed is None else self.allowed & keys
@@ -51,10 +71,10 @@ class Corpus:
     def keep_content(self, content: int) -> None:
         self._narrow(self._keys("id", "passages WHERE content & ?", content))
 
-    def holding(self, phrases: Iterable[str], column: Literal["title", "body"]) -> set[int]:
+    def holding(self, phrases: Iterable[str]) -> set[int]:
         """The passages with any of these words, or runs of words. A final `*` stands for any ending."""
         match = " OR ".join(map(_quoted, phrases))
-        return self._keys("rowid", "words WHERE words MATCH ?", f"{column}: ({match})") if match else set()
+        return self._keys("rowid", "words WHERE words MATCH ?", match) if match else set()
 
     def has(self, phrase: str) -> bool:
         query = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
@@ -71,39 +91,38 @@ class Corpus:
     def _counts(self, condition: str, *values: str) -> dict[str, int]:
         counts: dict[str, int] = {}
         for db in self._indexes.values():
-            for word, count in db.execute(f"SELECT term, doc FROM vocabulary WHERE {condition}", values):
-                counts[word] = counts.get(word, 0) + count
+            more = dict(db.execute(f"SELECT term, doc FROM vocabulary WHERE {condition}", values))
+            counts |= more | {word: counts[word] + more[word] for word in counts.keys() & more.keys()}
         return counts
 
     def words_starting(self, prefix: str) -> dict[str, int]:
         """The indexed words with this start, and the number of passages that hold each."""
-        for shorter in self._vocabulary.keys() & {prefix[:end] for end in range(len(prefix))}:
-            return {
-                word: count for word, count in self._vocabulary[shorter].items() if word.startswith(prefix)
-            }
-        if prefix not in self._vocabulary:
-            self._vocabulary[prefix] = self._counts("term BETWEEN ? AND ?", prefix, prefix + _LAST_CHARACTER)
+        for known, counts in self._vocabulary.items():
+            if prefix.startswith(known):
+                return {word: count for word, count in counts.items() if word.startswith(prefix)}
+        self._vocabulary[prefix] = self._counts("term BETWEEN ? AND ?", prefix, prefix + _LAST_CHARACTER)
         return self._vocabulary[prefix]
 
     def known(self, words: Iterable[str]) -> dict[str, int]:
         """Those of the words that are indexed, and the number of passages that hold each."""
-        return self._counts("term IN (SELECT value FROM json_each(?))", json.dumps(list(words)))
+        return self._counts(f"term {_IN_LIST}", _as_list(words))
 
-    def passages(self, keys: list[int]) -> dict[int, Passage]:
-        query = "SELECT * FROM passages WHERE id IN (SELECT value FROM json_each(?))"
-        return {
-            base + row[0]: Passage(*row[1:])
-            for base, db in self._indexes.items()
-            for row in db.execute(query, (json.dumps([key - base for key in keys]),))
-        }
+    def passage(self, key: int) -> Passage:
+        number = key % _SPAN
+        query = "SELECT line, content, opens, title, text FROM passages WHERE id = ?"
+        return Passage(*self._indexes[key - number].execute(query, (number,)).fetchone())
+
+    def sources_read(self) -> list[Source]:
+        return list(self._sources.values())
 
     def source_of(self, key: int) -> Source:
+        for span, source in self._sources.items():
+            if key in span:
+                return source
         number = key % _SPAN
-        return store.select(
-            self._indexes[key - number], "last >= ? AND last >= first ORDER BY last LIMIT 1", number
-        )[0]
-
-
-def _quoted(phrase: str) -> str:
-    """Inside quotes nothing is FTS5 syntax."""
-    return '"{}"{}'.format(phrase.removesuffix("*").replace('"', '""'), "*" * phrase.endswith("*"))
+        base = key - number
+        (source,) = store.select(
+            self._indexes[base], "last >= ? AND last >= first ORDER BY last LIMIT 1", number
+        )
+        self._sources[range(base + source.first, base + source.last + 1)] = source
+        return source

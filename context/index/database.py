@@ -29,7 +29,7 @@ _SCHEMA = (
     """CREATE TABLE passages (
         id INTEGER PRIMARY KEY, line INTEGER NOT NULL, content INTEGER NOT NULL, opens INTEGER NOT NULL,
         title TEXT NOT NULL, text TEXT NOT NULL)""",
-    "CREATE VIRTUAL TABLE words USING fts5 (title, body, content='', columnsize=0, tokenize='ascii')",
+    "CREATE VIRTUAL TABLE words USING fts5 (body, content='', columnsize=0, tokenize='ascii')",
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, 'row')",
     # Fewer, larger segments: less merging while writing, and fewer seeks for each word of a query.
     "INSERT INTO words (words, rank) VALUES ('hashsize', 16000000)",

@@ -3,109 +3,131 @@
 import re
 import textwrap
 import time
-from itertools import groupby
 
 from .passages import CODE, TITLE_SEPARATOR
 from .ranking import Match
 
-# A piece must score this share of the best one's score.
-WORTH_SHOWING = 0.6
-_RULE = re.compile(r"([-=~^*+_─])\1{7,}")
-_PADDING = re.compile(r"(?<=\S)[ \xa0]{3,}")
+# Pieces that touch, in the order of their source.
+Run = list[Match]
+
+_RULE = re.compile(r"[-=~^*+_─](?:(?<=-)-{7,}|(?<==)={7,}|(?<=~)~{7,}|(?<=\^)\^{7,}|(?<=─)─{7,})")
+_PADDING = re.compile(r"   (?<=\S   ) *")
+_NAME_CHARS = 40
 
 
 def _follows(match: Match, before: Match) -> bool:
     if match.key == before.key:
-        return not match.passage.text[before.piece.end : match.piece.start].strip()
-    ends_passage = not before.passage.text[before.piece.end :].strip()
-    return match.key == before.key + 1 and ends_passage and not match.piece.start and not match.passage.opens
+        return match.start == before.end
+    ends_passage = before.end == len(before.passage.text)
+    return (
+        match.key == before.key + 1
+        and ends_passage
+        and not match.start
+        and not match.passage.opens
+        and match.source is before.source
+    )
 
 
-def _runs(matches: list[Match]) -> list[list[Match]]:
-    """The pieces of one source, in order, with those that touch joined."""
-    runs: list[list[Match]] = []
-    for match in sorted(matches, key=lambda match: (match.key, match.piece.start)):
+def _score(run: Run) -> float:
+    return max(match.score for match in run)
+
+
+def _runs(matches: list[Match]) -> list[Run]:
+    runs: list[Run] = []
+    for match in sorted(matches, key=lambda match: (match.key, match.start)):
         if runs and _follows(match, runs[-1][-1]):
             runs[-1].append(match)
         else:
             runs.append([match])
-    return runs
+    return sorted(runs, key=_score, reverse=True)
 
 
-def _text(match: Match) -> str:
-    return match.passage.text[match.piece.start : match.piece.end]
+def _tidied(match: Match) -> str:
+    """Prose without the padding of its tables and the length of its rules."""
+    if match.content == CODE:
+        return match.text
+    return _PADDING.sub("  ", _RULE.sub(lambda rule: rule[0][:3], match.text))
 
 
-def _tidied(text: str, match: Match) -> str:
-    if match.piece.content != CODE:
-        text = _PADDING.sub("  ", _RULE.sub(r"\1\1\1", text))
-    return text
+def _name(match: Match) -> str:
+    return match.passage.title.rpartition(TITLE_SEPARATOR)[2].partition("(")[0][:_NAME_CHARS].strip()
 
 
-def _excerpt(run: list[Match]) -> str:
+def _excerpt(run: Run) -> str:
     first = run[0]
-    before = first.passage.text[: first.piece.start]
-    raw = "".join(map(_text, run))
-    line = first.passage.line + before.count("\n") + raw[: len(raw) - len(raw.lstrip())].count("\n")
-    last = line + raw.strip().count("\n")
+    before = first.passage.text[: first.start]
     # A piece that starts within a line is given that line's indentation, for the lines below to lose.
-    partial = before[before.rfind("\n") + 1 :]
-    text = partial[: len(partial) - len(partial.lstrip())] + "".join(
-        _tidied(_text(each), each) for each in run
-    )
-    name = first.passage.title.rpartition(TITLE_SEPARATOR)[2][:50]
-    heading = f" {name}" if name and name not in raw[: len(name) + 40] else ""
-    return f"L{line}{f'-{last}' * (last > line)}{heading}:\n{textwrap.dedent(text).strip(chr(10)).rstrip()}"
+    line_so_far = before[before.rfind("\n") + 1 :]
+    text = line_so_far[: len(line_so_far) - len(line_so_far.lstrip())] + "".join(map(_tidied, run))
+    blank = text[: len(text) - len(text.lstrip())].rfind("\n") + 1
+    line = first.passage.line + before.count("\n") + text.count("\n", 0, blank)
+    text = text[blank:].rstrip()
+    last = line + text.count("\n")
+    name = _name(first)
+    heading = "" if name in text[: len(name) + 40] else f" {name}"
+    return f"L{line}{f'-{last}' * (last > line)}{heading}:\n{textwrap.dedent(text) if text[:1].isspace() else text}"
 
 
-def _hits(chosen: list[Match], limit: int) -> list[list[list[Match]]]:
-    """One hit for each source. While there are fewer than `limit`, a source's sections get hits of their own."""
+def _hits(chosen: list[Match], limit: int) -> list[list[Run]]:
+    """One hit for each source. While there are fewer than `limit`, the next best excerpts get their own."""
     by_source: dict[int, list[Match]] = {}
     for match in chosen:
-        by_source.setdefault(match.key - (match.key % (1 << 40)) + match.source.first, []).append(match)
-    hits = [sorted(_runs(matches), key=_score, reverse=True) for matches in by_source.values()]
+        by_source.setdefault(id(match.source), []).append(match)
+    hits = list(map(_runs, by_source.values()))
     while len(hits) < limit and (divisible := [hit for hit in hits if len(hit) > 1]):
-        hit = max(divisible, key=lambda hit: _score(hit[1]))
-        hits.append([hit.pop(1)])
+        hits.append([max(divisible, key=lambda hit: _score(hit[1])).pop(1)])
     return sorted(hits, key=lambda hit: _score(hit[0]), reverse=True)
 
 
-def _score(run: list[Match]) -> float:
-    return max(match.score for match in run)
-
-
-def write(chosen: list[Match], limit: int, timeline: bool) -> str:
+def _written(chosen: list[Match], limit: int, timeline: bool) -> str:
     hits = _hits(chosen, limit)
     if timeline:
-        hits.sort(key=lambda hit: (hit[0][0].source.time, hit[0][0].key))
+        hits = [sorted(hit, key=lambda run: (run[0].key, run[0].start)) for hit in hits]
+        hits.sort(key=lambda hit: (hit[0][0].source.time, hit[0][0].key, hit[0][0].start))
     parts = []
     for number, hit in enumerate(hits, 1):
         source = hit[0][0].source
-        dated = timeline or source.kind == "journal"
-        when = time.strftime(", %Y-%m-%d %H:%M:%S", time.localtime(source.time)) if dated else ""
+        is_dated = timeline or source.kind == "journal"
+        when = time.strftime(", %Y-%m-%d %H:%M:%S", time.localtime(source.time)) if is_dated else ""
         parts.append(f"[{number}] {source.label} (excerpt{when})\n" + "\n".join(map(_excerpt, hit)))
     return "\n\n".join(parts)
 
 
-def choose(matches: list[Match], limit: int, budget: int) -> list[Match]:
+def _chosen(matches: list[Match], limit: int, budget: int) -> list[Match]:
+    """The best pieces from at most `limit` sources that, by estimate, fit."""
     chosen: list[Match] = []
     seen: set[str] = set()
-    sources: set[str] = set()
+    sources: set[int] = set()
+    edges: set[tuple[int, int]] = set()
     for match in matches:
-        if match.score < WORTH_SHOWING * matches[0].score or budget < 60:
-            break
-        gist = " ".join(_text(match).split())
-        label = match.source.label
-        if gist in seen or (label not in sources and len(sources) == limit):
+        is_new_source = id(match.source) not in sources
+        if is_new_source and len(sources) == limit:
             continue
-        cost = len(gist.encode()) + 4
-        if not any(_follows(match, other) or _follows(other, match) for other in chosen):
-            cost += 30
-        if label not in sources:
-            cost += len(label) + 16
-        if cost <= budget:
+        gist = " ".join(match.text.split())
+        its_edges = {(match.key, match.start), (match.key, match.end)}
+        cost = len(gist.encode()) + 2 * match.text.count("\n")
+        cost += 14 + len(_name(match).encode()) if edges.isdisjoint(its_edges) else 0
+        cost += 16 + len(match.source.label.encode()) if is_new_source else 0
+        if gist and gist not in seen and (cost <= budget or not chosen):
             budget -= cost
             chosen.append(match)
             seen.add(gist)
-            sources.add(label)
+            sources.add(id(match.source))
+            edges |= its_edges
+        if budget < 60:
+            break
     return chosen
+
+
+def clipped(text: str, budget: int) -> str:
+    data = text.encode()
+    return text if len(data) <= budget else data[: max(budget - 3, 0)].decode(errors="ignore") + "…"
+
+
+def write_hits(matches: list[Match], limit: int, budget: int, *, timeline: bool) -> str:
+    """At most `limit` hits in at most `budget` bytes, from pieces that come best first."""
+    chosen = _chosen(matches, limit, budget)
+    while (excess := len((reply := _written(chosen, limit, timeline)).encode()) - budget) > 0 and chosen[1:]:
+        while excess > 0 and chosen[1:]:
+            excess -= len(chosen.pop().text.encode())
+    return clipped(reply, budget)

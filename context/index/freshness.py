@@ -8,15 +8,15 @@ from pathlib import Path
 
 from ..tool import Call
 from . import store
-from .database import reading, writing
+from .database import writing
 from .files import Skipped, read_file, stamp
 from .places import project_index
 from .store import Source
 
-# Looking at every file may take this share of the time that passes. A small project is thus checked before
-# each search, and a large one every few seconds. The files in a reply are always checked.
+# A few files are all checked on each search. For more, checking may take this share of the time that passes,
+# which comes to once a second for 10,000. The files behind a reply are always checked.
 _SWEEP_SHARE = 0.02
-_NEGLIGIBLE_S = 0.001
+_FEW_FILES = 300
 _next_sweep: dict[Path, float] = {}
 
 
@@ -39,33 +39,27 @@ def _reread(db: sqlite3.Connection, source: Source) -> None:
         store.put(db, document)
 
 
-def _update(call: Call, paths: list[str]) -> None:
-    with writing(project_index(call), check_cancelled=call.check_cancelled) as db:
+def changed(sources: Iterable[Source]) -> list[str]:
+    """The paths of those among the sources that are files, and are not as they were indexed."""
+    return [each.origin for each in sources if each.kind == "file" and _has_changed(each.origin, each.stamp)]
+
+
+def sweep(index: Path, db: sqlite3.Connection | None) -> list[str]:
+    """The paths of all changed files in an index, unless it was swept a moment ago."""
+    if db is None or time.monotonic() < _next_sweep.get(index, 0):
+        return []
+    files = db.execute("SELECT origin, stamp FROM sources WHERE kind = 'file'").fetchall()
+    started = time.monotonic()
+    paths = [path for path, known_stamp in files if _has_changed(path, known_stamp)]
+    if len(files) > _FEW_FILES:
+        _next_sweep[index] = time.monotonic() + (time.monotonic() - started) / _SWEEP_SHARE
+    return paths
+
+
+def update(call: Call, paths: list[str]) -> None:
+    with writing(project_index(call, create=True), check_cancelled=call.check_cancelled) as db:
         for path in paths:
             call.check_cancelled()
             for source in store.select(db, "kind = 'file' AND origin = ?", path):
                 if _has_changed(path, source.stamp):
                     _reread(db, source)
-
-
-def refresh(call: Call, sources: Iterable[Source]) -> bool:
-    """Bring these sources up to date, and say whether any needed it."""
-    paths = [each.origin for each in sources if each.kind == "file" and _has_changed(each.origin, each.stamp)]
-    if paths:
-        _update(call, paths)
-    return bool(paths)
-
-
-def sweep(call: Call) -> None:
-    """Bring every indexed file of the project up to date, unless that was checked a moment ago."""
-    index = project_index(call)
-    if time.monotonic() < _next_sweep.get(index, 0):
-        return
-    with reading(index) as db:
-        started = time.thread_time()
-        files = db.execute("SELECT origin, stamp FROM sources WHERE kind = 'file'") if db else ()
-        paths = [path for path, known_stamp in files if _has_changed(path, known_stamp)]
-        cost = time.thread_time() - started
-    _next_sweep[index] = time.monotonic() + (cost / _SWEEP_SHARE if cost > _NEGLIGIBLE_S else 0)
-    if paths:
-        _update(call, paths)

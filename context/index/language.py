@@ -1,6 +1,5 @@
 """What search knows about English, Italian, Chinese and Japanese."""
 
-import re
 from functools import cache
 from pathlib import Path
 
@@ -16,18 +15,18 @@ _ITALIAN = """a ad agli ai al all alla alle allo anche c che chi ci cio col come
 dai dal dall dalla dalle degli dei del dell della delle dello deve devo di dove e ed essere fa faccio fare gli
 ha hanno ho i il in l la le lo ma mi mia mie miei mio modo ne negli nei nel nell nella nelle non o per perche
 piu posso possono puo qual quale quali quando quanto quello questa questo se serve servono si sia sono su sua
-sugli sui sul sull sulla sulle suo tra un una uno vengono viene voglio vorrei"""
+sugli sui sul sull sulla sulle suo tra un una uno vengono viene voglio vorrei riesco suo loro"""
 ENGLISH_FILLER = frozenset(_ENGLISH.split())
 ITALIAN_FILLER = frozenset(_ITALIAN.split())
 
-# Question words and particles. They also mark where a word ends, in scripts that have no spaces.
-CHINESE_FILLER = re.compile(
-    "怎么样|怎么办|为什么|是什么|有什么|有没有|怎么|怎样|如何|什么|哪些|哪个|哪里|是否|能否|可以|应该|请问|一个|一下"
-    "|我们|我想|多少|[的了吗呢吧我把]"
-)
-JAPANESE_FILLER = re.compile("方法|場合|教えて|[\u3041-\u309f]+|何")
-KANA = re.compile("[\u3041-\u30ff]")
-KATAKANA_RUN = re.compile("([\u30a1-\u30ff]+)")
+_LIGHT = """happen happens mean means get make use using used tell find out give need know work works like just
+still also there without inside up back another everything all each not no don doesn didn isn won cannot really
+actually possible defined implemented example best good right correct many much often already
+other two while after before getting gets kind thing things over
+usare significa vuol dire succede funziona senza tramite ancora tutto tutti bisogna possibile dentro ogni volta stato lui
+使用 需要 某个 时候 这个 那个 属于 没有 进行 用来 必要"""
+# Words of a question that its answer often does without.
+LIGHT_WORDS = frozenset(_LIGHT.split())
 
 
 def stems(words: list[str], language: str) -> list[str]:
@@ -59,13 +58,10 @@ def inflections(word: str, language: str) -> list[str]:
         root = word[:-3] if word.endswith(("are", "ere", "ire")) else word.rstrip("aeio")
         return [word, *(root + ending for ending in ("a", "e", "i", "o", "ato", "ata", "ati", "ate"))]
     root = word.removesuffix("e")
-    return [word, f"{word}s", f"{root}ed", f"{root}ing"]
+    doubled = [f"{word}{word[-1]}{ending}" for ending in ("ed", "ing")] if len(word) <= 4 else []
+    plural = f"{word[:-1]}ies" if word[-1] in "yi" else f"{word}es" if word[-1] in "sxh" else f"{word}s"
+    return [word, plural, f"{root}ed", f"{root}ing", *doubled]
 
 
-_LIGHT = """happen happens mean means get make use using used tell find out give need know work works like just
-still also there without inside up back another everything all each not no don doesn didn isn won cannot really
-actually possible defined implemented example best good right correct many much often already
-usare significa vuol dire succede funziona senza tramite ancora tutto tutti bisogna possibile
-使用 需要 没有 进行 用来 必要"""
-# Words of a question that its answer often does without.
-LIGHT_WORDS = frozenset(_LIGHT.split())
+def has_kana(text: str) -> bool:
+    return any("\u3041" <= character <= "\u30ff" for character in text)

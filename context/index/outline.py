@@ -18,7 +18,7 @@ MAX_NAME = 80
 DEFINITION = 10
 
 _PROSE = re.compile(
-    r"""\n(?:
+    r"""\n(?![a-z\n]|[ ]++[^`~.])(?:
         (?P<hashes>\#{1,6})[ ]+(?P<heading>\S.*)
       | (?P<rule>===+|---+|~~~+|\^\^\^+|\*\*\*+|\"\"\"+|\+\+\++|\#\#\#+)[ ]*(?=\n|\Z)
       | (?P<number>[0-9A-Z][0-9]?(?:\.[0-9]{1,2})+)\.?[ \xa0](?<![^\n]{20})(?P<numbered>\S.{0,100})(?=\n\n)
@@ -29,17 +29,16 @@ _PROSE = re.compile(
     ))""",
     re.VERBOSE,
 )
-_CODE = re.compile(
-    r"""\n(?P<indent>[ \t]{0,8}+)(?:
-        (?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|abstract|final|async|unsafe)[ ])*+
-        (?:def|class|function\*?|fn|func(?:[ ]\([^)\n]*\))?|interface|trait|impl|module|sub
-          |(?:struct|enum|type)(?=[ ]\w+(?:[ ]struct|[ ]interface)?\s?[{<=]))[ ](?P<declared>[\w$]+)
-      | (?<=\n)(?:[A-Za-z_][\w:<>]*+[ *&]++){0,6}(?P<function>[A-Za-z_][\w:]*+)[ ]?\([^;{}]{0,300}\)\s?\{
-      | (?:public|private|protected)[ ](?:[\w<>\[\],.?]++[ ]){1,5}(?P<method>\w+)\(
-      | (?<=\n)(?:export[ ])?const[ ](?P<arrow>[\w$]+)[ ]=[ ](?:async[ ])?(?:\(|function)
-    )""",
-    re.VERBOSE,
-)
+# Left to be compiled on first use, which most texts never need.
+_CODE = r"""(?x)\n(?P<indent>[ \t]{0,8}+)(?:
+    (?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|abstract|final|async)[ ])*+
+    (?:def|class|function\*?|fn|func(?:[ ]\([^)\n]*\))?|interface|trait|impl|module|sub|struct|enum|type)
+    [ ](?P<declared>[\w$]++)(?=[ ]?[(:<{=\[\n]|[ ](?:extends|implements|struct|interface)\b)
+  | (?<=\n)(?P<type>(?:[A-Za-z_][\w:<>]*+[ *&]++){1,6})?(?P<function>[A-Za-z_][\w:]*+)[ ]?
+    \([^;{}"]{0,400}?\)(?(type)[^;{}\n]{0,80}+[;{\n]|\s?\{)
+  | (?:public|private|protected)[ ](?:[\w<>\[\],.?]++[ ]){1,5}(?P<method>\w+)\(
+  | (?<=\n)(?:export[ ])?const[ ](?P<arrow>[\w$]+)[ ]=[ ](?:async[ ])?(?:\(|function)
+)"""
 _PREAMBLE = ("@", "#", "//", "/*", "*")
 _CODE_LINE = re.compile(r"[;{}]\n|\n[ \t]*(?:def|class|import|from|return|if|for) [^\n]*[:)\w]\n(?<![ ]\w\n)")
 
@@ -76,14 +75,18 @@ def _with_preamble(text: str, start: int) -> int:
     """Decorators and comments belong to the definition below them."""
     for _ in range(40):
         above = _line_before(text, start)
-        if not text[above:start].lstrip().startswith(_PREAMBLE):
+        line = text[above:start].strip()
+        if line.endswith("*/") and "/*" not in line:
+            opening = text.rfind("\n/*", max(start - 4000, 0), start) + 1
+            return opening if opening and text.count("*/", opening, start) == 1 else start
+        if not line.startswith(_PREAMBLE):
             break
         start = above
     return start
 
 
 def _definitions(text: str) -> Iterator[Mark]:
-    for match in _CODE.finditer("\n" + text):
+    for match in re.finditer(_CODE, "\n" + text):
         name = match[match.lastgroup or 0][:MAX_NAME]
         yield Mark(_with_preamble(text, match.start()), DEFINITION + len(match["indent"]), name)
 

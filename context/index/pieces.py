@@ -1,8 +1,6 @@
 """Cut a passage into the pieces that an excerpt is made of: sentences, a few lines, or a code block."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
 
 from .outline import outline
 from .passages import CODE, PROSE, Passage
@@ -13,18 +11,25 @@ LINES = 160
 # A longer block is shown by the lines that matter.
 WHOLE_BLOCK = 500
 
-_END = re.compile(
-    r"[.?!。？！\n](?:(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)(?<![.\d]\.)\s+(?=[^a-z\s])|(?<=[。？！])\s*|(?<=\n)(?:\s*\n|(?=[ ]*(?:[-*+] |[|+]-))))"
+# The end of a sentence or paragraph, or the line break before a list item or a table's rule.
+_END = r"""(?x)[.?!\n%s](?:
+    (?<=\n)(?:[ \t\xa0]*+\n++|(?=[ ]*+(?:[-*+][ ]|[|+]-)))
+  | (?<=[.?!])(?<![.\d]\.)(?<!\.[a-z]\.)(?:[ ]*+\n++(?![ ]*+[a-z])|[ ]++(?![a-z]))
+  | (?<![.?!\n])[ ]*+\n*+
+)"""
+_ASCII_END = re.compile(_END % "")
+_ANY_END = re.compile(_END % "。？！")
+# In reStructuredText: an interactive session, or the indented block that `::` announces.
+_LITERAL_BLOCK = re.compile(
+    r"[:>](?:(?<=>)>> .*+\n(?:.++\n?)*+|(?<=::)\n\n(?P<block>( ++).*+\n*+(?:\2.*+\n*+)*+))"
 )
 
-
-class Piece(NamedTuple):
-    start: int
-    end: int
-    content: int
+# Start, end, and whether it is PROSE or CODE.
+Piece = tuple[int, int, int]
 
 
-def _by_lines(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+def _by_lines(text: str, start: int, end: int, content: int) -> list[Piece]:
+    found = []
     while end - start > LONGEST:
         cut = (
             text.rfind("\n", start + SHORTEST, start + LINES) + 1
@@ -32,44 +37,46 @@ def _by_lines(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
             or text.rfind(" ", start + SHORTEST, start + LINES) + 1
             or start + LINES
         )
-        yield start, cut
+        found.append((start, cut, content))
         start = cut
-    yield start, end
+    return [*found, (start, end, content)]
 
 
-def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    for match in _END.finditer(text, start, end):
-        # The next line keeps its indentation.
-        cut = text.rfind("\n", match.start(), match.end()) + 1 or match.end()
-        if cut - start >= (SHORTEST if text[cut - 1].isascii() else SHORTEST // 3):
-            yield from _by_lines(text, start, cut)
-            start = cut
-    if text[start:end].strip():
-        yield from _by_lines(text, start, end)
-
-
-_LITERAL_BLOCK = re.compile(
-    r"^( *)(?:>>> .*\n(?:.+\n?)*|(?:(?!\.\. )\S.*::|\.\. (?:code|doctest|sourcecode|testcode).*)\n(?P<block>(?:\n|\1 .*\n?)+))",
-    re.MULTILINE,
-)
+def _sentences(text: str, start: int, end: int, content: int) -> list[Piece]:
+    found = []
+    for match in (_ASCII_END if text.isascii() else _ANY_END).finditer(text, start, end):
+        cut = match.end()
+        if cut - start > LONGEST:
+            found += _by_lines(text, start, cut, content)
+        elif cut - start >= SHORTEST or (cut - start >= SHORTEST // 3 and match[0][0] > "~"):
+            found.append((start, cut, content))
+        else:
+            continue
+        start = cut
+    return found + _by_lines(text, start, end, content) if text[start:end].strip() else found
 
 
 def _code_blocks(text: str) -> list[tuple[int, int]]:
-    fences = outline(text, code=False).fences if "```" in text or "~~~" in text else []
-    return fences or [
-        block.span("block") if block["block"] else block.span() for block in _LITERAL_BLOCK.finditer(text)
-    ]
+    if ("```" in text or "~~~" in text) and (fences := outline(text, code=False).fences):
+        return fences
+    blocks = []
+    for match in _LITERAL_BLOCK.finditer(text):
+        line = text.rfind("\n", 0, match.start()) + 1
+        if not match["block"]:
+            blocks.append((max(line, blocks[-1][1] if blocks else 0), match.end()))
+        elif not text[line : match.start()].lstrip().startswith(".. "):
+            blocks.append(match.span("block"))
+    return blocks
 
 
 def pieces(passage: Passage) -> list[Piece]:
     text = passage.text
     if passage.content != CODE | PROSE:
-        return [Piece(*span, passage.content) for span in _sentences(text, 0, len(text))]
+        return _sentences(text, 0, len(text), passage.content)
     found = []
     done = 0
     for start, end in _code_blocks(text):
-        found += [Piece(*span, PROSE) for span in _sentences(text, done, start)]
-        spans = [(start, end)] if end - start <= WHOLE_BLOCK else _by_lines(text, start, end)
-        found += [Piece(*span, CODE) for span in spans if text[slice(*span)].strip()]
+        found += _sentences(text, done, start, PROSE)
+        found += [(start, end, CODE)] if end - start <= WHOLE_BLOCK else _by_lines(text, start, end, CODE)
         done = end
-    return found + [Piece(*span, PROSE) for span in _sentences(text, done, len(text))]
+    return found + _sentences(text, done, len(text), PROSE)

@@ -1,73 +1,61 @@
 """Read a query as terms. No part of it ever reaches SQLite as syntax."""
 
-import math
 import re
 from typing import NamedTuple
 
 from .corpus import Corpus
-from .language import (
-    CHINESE_FILLER,
-    ENGLISH,
-    ENGLISH_FILLER,
-    ITALIAN,
-    ITALIAN_FILLER,
-    JAPANESE_FILLER,
-    KANA,
-    KATAKANA_RUN,
-    LIGHT_WORDS,
-    UNSPACED,
-    synonyms,
-)
-from .terms import Term, add_synonyms, family, literal_term, name_term, unspaced_term, word_term
-from .words import UNSPACED_RUN, pairs, plain, split_humps, words
+from .language import ENGLISH, ENGLISH_FILLER, ITALIAN, ITALIAN_FILLER, LIGHT_WORDS, has_kana
+from .terms import Term, literal_term, name_term, word_term
+from .words import UNSPACED_RUN, plain, split_humps, words
 
 MAX_TERMS = 40
-# Each term's share of the weight that its rarity would give it.
-LIGHT = 0.5
-PART = 0.6
-NAME = 0.8
+MAX_TOKEN_CHARS = 100
+# Each kind of term's share of the weight that its rarity would give it.
+LIGHT = 0.35
+NAME = 1.1
 PHRASE = 0.5
-LITERAL = 0.5
-CHARACTER = 0.4
-STRADDLING = 0.3
+LITERAL = 0.8
+_LONGEST_NAME = 5
 
-_SYMBOLS = re.compile(r"[^\w\s]")
-_AFFIXED = re.compile(r"^(?:[^\w\s]|__)|(?:[^\w\s.]|__)$")
+_AFFIXED = re.compile(r"^(?:[^\w\s]|_)|(?:[^\w\s.]|_)$")
+_SENTENCE_MARKS = "?!.,;:"
 
 
 class Query(NamedTuple):
     terms: list[Term]
     # The names that it may be asking for, in lower case and without punctuation.
     names: set[str]
-    # Those among them that were typed as identifiers, as they were typed.
+    # Those that it may be asking for as they were typed.
     identifiers: list[str]
 
 
 def _bare(token: str) -> str:
     """A token without the punctuation of the sentence around it."""
-    token = token.strip("“”‘’«»「」『』，。？！、：；（）")
+    token = token[:MAX_TOKEN_CHARS].strip("“”‘’«»「」『』，。？！、：；（）")
     if not any(map(str.isalnum, token)):
         return token.strip("`\"'") or token
-    token = token.rstrip("?!.,;:").strip("`\"'").removesuffix("()").rstrip("?!.,;:")
-    return (
-        token
-        if "(" in token and ")" in token[:-1] + ")" * (token[0] != "(" or not token[1].isalnum())
-        else token.strip("()")
-    )
+    token = token.rstrip(_SENTENCE_MARKS).strip("`\"'").removesuffix("()").rstrip(_SENTENCE_MARKS)
+    is_aside = token.count("(") != token.count(")") or re.fullmatch(r"\(\w+\)", token)
+    return token.strip("()") if is_aside else token
+
+
+def _parts(name: str) -> list[str]:
+    return words(split_humps(plain(name)))
 
 
 class _Reader:
     def __init__(self, corpus: Corpus, text: str) -> None:
         self.corpus = corpus
+        self.text = text
         self.query = Query([], set(), [])
-        self.tokens = [_bare(token) for token in " ".join(UNSPACED_RUN.split(text)).split()][: 3 * MAX_TERMS]
+        tokens = (text if text.isascii() else " ".join(UNSPACED_RUN.split(text))).split()
+        self.tokens = [_bare(token) for token in tokens[: 3 * MAX_TERMS]]
         self.typed = words(plain(" ".join(self.tokens)))
         italian = sum(word in ITALIAN_FILLER for word in self.typed)
         self.language = ITALIAN if italian > sum(word in ENGLISH_FILLER for word in self.typed) else ENGLISH
         self.filler = ITALIAN_FILLER if self.language == ITALIAN else ENGLISH_FILLER
         if self.filler.issuperset(self.typed):
             self.filler = frozenset()
-        self.is_japanese = bool(KANA.search(text))
         self.by_word: dict[str, Term] = {}
 
     def read(self) -> Query:
@@ -79,59 +67,77 @@ class _Reader:
 
     def _token(self, token: str) -> None:
         whole = words(plain(token))
-        parts = words(split_humps(plain(token)))[:MAX_TERMS]
-        if not parts:
+        if not whole:
             # Between words, a lone mark is punctuation.
-            if token not in "?!.,;:-–—" or not self.typed:
-                self.query.terms.append(literal_term(self.corpus, token, ""))
-        elif UNSPACED_RUN.match(whole[0]):
-            self._unspaced(whole[0])
+            if len(token) > 1 or token not in _SENTENCE_MARKS + "-–—" or not self.typed:
+                self.query.terms.append(literal_term(self.corpus, token, "", 1.0))
+        elif not token.isascii() and UNSPACED_RUN.match(whole[0]):
+            from .unspaced import unspaced_terms
+
+            is_whole = len(self.typed) == 1
+            self.query.terms.extend(
+                unspaced_terms(
+                    self.corpus, whole[0], is_japanese=has_kana(self.text), is_whole_query=is_whole
+                )
+            )
         elif _AFFIXED.search(token):
-            self._identifier(token, whole, parts)
-            longest = max(whole, key=len)
-            self.query.terms.append(literal_term(self.corpus, token, longest, bonus=True))
-        elif len(parts) > 1 and not re.search("['’]", token):
-            self._identifier(token, whole, parts)
+            self._identifier(token)
+            self.query.terms.append(literal_term(self.corpus, token, max(whole, key=len), LITERAL))
+        elif len(_parts(token)) > 1 and "'" not in token and "’" not in token:
+            self._identifier(token)
         else:
+            if token.lower() not in self.filler:
+                self.query.identifiers.append(token)
+            is_acronym = token.isupper() and len(token) > 1 and not self.text.isupper()
             for word in whole:
-                if word not in self.filler or (token.isupper() and len(token) > 1):
+                if word not in self.filler or is_acronym:
                     self._word(word, LIGHT if word in LIGHT_WORDS else 1.0)
+                if is_acronym and word in self.by_word:
+                    self.by_word[word].is_code = True
 
-    def _identifier(self, token: str, whole: list[str], parts: list[str]) -> None:
-        self.query.names.update(("".join(parts), "".join(words(plain(token.rpartition(".")[2])))))
-        self.query.identifiers.append(token.rpartition(".")[2])
-        for part in parts:
-            self._word(part, PART if len(parts) > 1 else 1.0)
-        if len(parts) > 1:
-            self._name(parts, NAME)
-            last = words(split_humps(plain(token.rpartition(".")[2])))
-            if 1 < len(last) < len(parts):
-                self._name(last, NAME)
+    def _identifier(self, token: str) -> None:
+        """`os.path.getSize` asks for three names, and best of all for them in a row."""
+        names = [name for name in re.split(r"[./\\:]+", token) if _parts(name)]
+        self.query.identifiers.extend(names[-1:])
+        for name in names:
+            self._name(_parts(name))
+        if len(names) > 1:
+            self._phrase([part for name in names for part in _parts(name)])
 
-    def _name(self, parts: list[str], share: float) -> None:
-        term = name_term(self.corpus, parts, share)
-        if term.count:
+    def _name(self, parts: list[str]) -> None:
+        self.query.names.add("".join(parts))
+        if len(parts) > 1 and (term := name_term(self.corpus, parts, NAME, bonus=False)).count:
+            term.is_code = True
             self.query.terms.append(term)
-            for part in parts:
-                if part in self.by_word:
-                    self.by_word[part].accept(["".join(parts)], 1.0)
+            self.by_word["".join(parts)] = term
+        else:
+            for part in parts[:MAX_TERMS]:
+                self._word(part, 1.0)
+
+    def _phrase(self, parts: list[str]) -> None:
+        name = "".join(parts)
+        if name not in self.by_word and (term := name_term(self.corpus, parts, PHRASE, bonus=True)).count:
+            self.query.terms.append(term)
+            self.by_word[name] = term
+            # Whoever wrote `isinstance` said `instance` too.
+            for part in self.by_word.keys() & parts:
+                self.by_word[part].accept([name], 1.0)
+                self.by_word[part].phrases.append(name)
 
     def _word(self, word: str, share: float) -> None:
-        if word in self.by_word:
+        if any(term.words.get(word, 0) > 0.8 for term in self.query.terms) or word in self.by_word:
             return
-        term = word_term(self.corpus, word, family(self.corpus, word, self.language), self.language, share)
-        is_misspelt = not term.words
-        add_synonyms(self.corpus, term, word, self.language)
-        if is_misspelt and not term.words:
+        self.query.names.add(word)
+        term = word_term(self.corpus, word, self.language, share)
+        if not term.words:
+            # Most queries need no spelling, and rapidfuzz takes longer to import than a search.
             from .spelling import correction, run_together
 
-            if parts := run_together(self.corpus, word):
-                return self._identifier(word, [word], parts)
+            if len(parts := run_together(self.corpus, word)) > 1:
+                return self._name(parts)
             if meant := correction(self.corpus, word):
-                term = word_term(
-                    self.corpus, meant, family(self.corpus, meant, self.language), self.language, share
-                )
-                term.is_guess = True
+                term = word_term(self.corpus, meant, self.language, share)
+                term.guess = meant
                 self.query.names.add(meant)
         self.by_word[word] = term
         self.query.terms.append(term)
@@ -142,63 +148,15 @@ class _Reader:
         spans = [
             typed[start:end]
             for start in range(len(typed))
-            for end in range(start + 2, min(start + 5, len(typed)) + 1)
+            for end in range(start + 2, min(start + _LONGEST_NAME, len(typed)) + 1)
         ]
-        spans = [span for span in spans if not self.filler.issuperset(span)]
-        joined = self.corpus.known("".join(span) for span in spans)
-        taken = {word for term in self.query.terms if term.bonus for word in term.words}
-        self.query.names.update(self.by_word)
-        for span in spans:
-            name = "".join(span)
-            self.query.names.add(name)
-            if name not in taken and (name in joined or len(span) == len(typed)):
-                taken.add(name)
-                self._name(span, PHRASE)
-
-    def _unspaced(self, text: str) -> None:
-        filler = JAPANESE_FILLER if self.is_japanese else CHINESE_FILLER
-        runs = filler.sub(" ", text[: 2 * MAX_TERMS]).split() or ([text] if len(self.typed) == 1 else [])
-        for run in (piece for run in runs for piece in KATAKANA_RUN.split(run) if piece):
-            if KATAKANA_RUN.match(run):
-                self._loanword(run.rstrip("ー") or run)
-            else:
-                self._characters(run)
-
-    def _loanword(self, run: str) -> None:
-        """Katakana spells words of any length, and strings them together."""
-        whole = unspaced_term(self.corpus, run)
-        for cut in range(3, len(run) - 1):
-            halves = run[:cut].rstrip("ー"), run[cut:]
-            if run[cut] not in "ーァィゥェォッャュョン" and all(
-                self.corpus.has(" ".join(pairs(half)) + f" {half[-1]}") for half in (run[:cut], run[cut:])
-            ):
-                self.query.terms.extend(unspaced_term(self.corpus, half) for half in halves)
-                self.query.terms.append(unspaced_term(self.corpus, run, share=PHRASE, bonus=True))
-                return
-        if whole.count or whole.stand_ins:
-            self.query.terms.append(whole)
-        else:
-            self.query.terms.extend(
-                unspaced_term(self.corpus, pair, share=1.5 / len(run)) for pair in pairs(run)
-            )
-
-    def _characters(self, run: str) -> None:
-        """Take the most used pairs of characters for words. The other pairs straddle two words."""
-        counts = self.corpus.known(pairs(run))
-        best: list[tuple[float, list[str]]] = [(0, []), (0, [run[0]])]
-        for pair in pairs(run):
-            is_word = pair in counts or bool(synonyms(pair, UNSPACED)) or len(run) == 2
-            as_pair = (
-                best[-2][0] + math.log(2 + counts.get(pair, 0)) if is_word else -1,
-                [*best[-2][1], pair],
-            )
-            best.append(max(as_pair, (best[-1][0], [*best[-1][1], pair[1]])))
-        chosen = best[-1][1]
-        for word in chosen:
-            share = CHARACTER if len(word) == 1 else LIGHT if word in LIGHT_WORDS else 1.0
-            self.query.terms.append(unspaced_term(self.corpus, word, share=share))
-        for pair in counts.keys() - chosen:
-            self.query.terms.append(unspaced_term(self.corpus, pair, share=STRADDLING, bonus=True))
+        self.query.names.update(map("".join, spans))
+        # In a sentence, `size of` is not `sizeof`.
+        telling = [span for span in spans if span == typed or self.filler.isdisjoint(span)]
+        joined = self.corpus.known(map("".join, telling)) if telling else {}
+        for span in telling:
+            if span == typed or "".join(span) in joined:
+                self._phrase(span)
 
 
 def read_query(corpus: Corpus, text: str) -> Query:

@@ -1,216 +1,191 @@
-"""Rank in two steps: passages by the terms that they hold, then the pieces of the best by a closer look."""
+"""The second step of ranking: read the best passages, and score each of their pieces.
 
-import heapq
+The figures were tuned on half of the queries in tests/bench/data/search_queries.tsv.
+"""
+
 import re
+from operator import itemgetter
 from typing import NamedTuple
 
+from .candidates import candidates
 from .corpus import Corpus
+from .matching import Matcher, Strengths, declares
 from .passages import CODE, TITLE_SEPARATOR, Passage
 from .pieces import Piece, pieces
 from .query import Query
 from .store import Source, topic
-from .terms import SYNONYM
-from .words import findable, plain, words
+from .words import findable
 
-CANDIDATES = 30
-COMMON = 0.15
-TITLE_ONLY = 0.7
-TITLE_TOO = 0.3
-LATER = 0.0
+# How many passages to read: some in any case, and more for each term, as long as they come near the first.
+CANDIDATES = 6
+PER_TERM = 4
+WORTH_READING = 0.6
+# A piece must reach this share of the best score.
+WORTH_SHOWING = 0.55
 
-# How much a term counts for a piece when it is not in the piece itself.
-IN_NEIGHBOUR = 0.45
-IN_PASSAGE = 0.3
-IN_NAME = 0.7
-IN_TITLE = 0.55
-BOTH = 0.2
-ADJACENT = 0.2
-NAMED = 0.25
+# How much a term counts for a piece that lacks it, by where it is found instead.
+IN_NEIGHBOUR = 0.55
+IN_PASSAGE = 0.4
+IN_NAME = 0.9
+IN_TITLE = 0.75
+# Additions, for terms that stand together and for the one that opens a sentence.
+TOGETHER = 0.2
+OPENING = 0.15
+# Additions for a section that the query names: to all of it, and to the lines that define the name.
+NAMED = 0.35
 DEFINED = 0.3
-LEAD = 0.08
-LENGTH = 0.1
-EXAMPLE = 0.9
+# Factors, for the start of a section, for an example among prose, and for a piece that only points elsewhere.
+LEAD = 1.03
+EXAMPLE = 0.85
+POINTER = 0.8
+# The power by which length beyond the usual counts against a piece.
+LENGTH = 0.12
+_USUAL_CHARS = 150
 
-# For each term that is present, by its position in the query: how well the form found stands in for it.
-Strengths = dict[int, float]
+# A table of contents, an index entry, a link's definition or a comment.
+_POINTER = re.compile(r"\s*+(?:\d+\.\d.*\n\s*\d+\.\d|\.\. (?:index|seealso|\w+author|_)|\[[^\]]*\]: |<!--)")
 
 
 class Match(NamedTuple):
     score: float
-    # The share of the query's weight that is found in and around the piece.
-    coverage: float
     key: int
-    source: Source
+    start: int
+    end: int
+    content: int
     passage: Passage
-    piece: Piece
+    source: Source
+
+    @property
+    def text(self) -> str:
+        return self.passage.text[self.start : self.end]
 
 
-def _candidates(corpus: Corpus, query: Query, count: int) -> list[int]:
-    scores: dict[int, float] = {}
-    known = scores.get
-    telling = 0
-    for term in sorted(query.terms, key=lambda term: term.count):
-        if telling >= 3 and term.count > max(COMMON * corpus.size, 200):
-            break
-        telling += term.count > 0 and not term.bonus
-        body = corpus.holding(term.phrases, "body") if term.passages is None else term.passages
-        title = corpus.holding(term.phrases, "title")
-        weak = corpus.holding(term.stand_ins, "body") - body - title
-        for keys, strength in (
-            (body, 1),
-            (title - body, TITLE_ONLY),
-            (title & body, TITLE_TOO),
-            (weak, SYNONYM),
+class _Title(NamedTuple):
+    name: str
+    found: Strengths
+    # How much each term found in it counts for the pieces below.
+    credit: Strengths
+    # The weight of the terms that spell the section's name, if the query holds all of that name.
+    named: float
+
+
+class Ranker:
+    def __init__(self, corpus: Corpus, query: Query, content: int) -> None:
+        self._corpus = corpus
+        self._query = query
+        self._content = content
+        self._matcher = Matcher(query.terms)
+        self._needed = [0 if term.bonus else term.weight for term in query.terms]
+        self._total = sum(self._needed) or 1.0
+        self._best = 0.0
+        # The terms in each passage that was read.
+        self.found: list[Strengths] = []
+
+    def rank(self, limit: int) -> list[Match]:
+        """The pieces that may answer the query, best first."""
+        count = max(CANDIDATES + PER_TERM * min(len(self._query.terms), 7), 4 * limit)
+        best = candidates(self._corpus, self._query.terms, count)
+        matches = []
+        for place, (key, score) in enumerate(best):
+            if place >= limit and score < WORTH_READING * best[0][1]:
+                break
+            matches += self._read(key)
+        matches.sort(key=itemgetter(0), reverse=True)
+        return [match for match in matches if match.score >= WORTH_SHOWING * self._best]
+
+    def _needed_weight(self, found: Strengths) -> float:
+        return sum([self._needed[term] * strength for term, strength in found.items()])
+
+    def _title(self, passage: Passage, source: Source) -> _Title:
+        name = passage.title.rpartition(TITLE_SEPARATOR)[2].partition("(")[0]
+        found = self._matcher.find(f"{topic(source.label)} {passage.title}")[0]
+        if not found:
+            return _Title(name, found, found, 0.0)
+        in_name = self._matcher.find(name)[0]
+        credit = {term: max(IN_TITLE * found[term], IN_NAME * in_name.get(term, 0)) for term in found}
+        is_named = in_name and findable(name.rpartition(".")[2].lower()).replace(" ", "") in self._query.names
+        return _Title(name, found, credit, self._needed_weight(in_name) if is_named else 0.0)
+
+    def _surroundings(self, title: _Title, in_pieces: list[Strengths]) -> Strengths:
+        """How much each term counts for every piece of a passage."""
+        present: Strengths = {}
+        for found in in_pieces:
+            for term, strength in found.items():
+                if strength > present.get(term, 0):
+                    present[term] = strength
+        self.found.append(title.found | present)
+        around = dict(title.credit)
+        for term, strength in present.items():
+            around[term] = max(IN_PASSAGE * strength, around.get(term, 0))
+        return around
+
+    def _by_terms(self, title: _Title, in_pieces: list[Strengths]) -> list[float]:
+        """Each piece's score from where the terms are: in it, beside it, or around it."""
+        weights = self._matcher.weights
+        around = self._surroundings(title, in_pieces)
+        base = sum([weights[term] * strength for term, strength in around.items()]) + NAMED * title.named
+        scores = []
+        for before, own, after in zip([{}, *in_pieces], in_pieces, [*in_pieces[1:], {}], strict=False):
+            score = base
+            for term, strength in (before | after | own).items():
+                gain = (strength if term in own else IN_NEIGHBOUR * strength) - around[term]
+                if gain > 0:
+                    score += weights[term] * gain
+            scores.append(score)
+        return scores
+
+    def _favour_definitions(
+        self,
+        passage: Passage,
+        title: _Title,
+        spans: list[Piece],
+        in_pieces: list[Strengths],
+        scores: list[float],
+    ) -> None:
+        """The more of a query is a name, the more it asks for the place that defines the name."""
+        text = passage.text
+        lead = range(0)
+        if passage.opens and title.name:
+            at = text.find(title.name) if passage.content == CODE else 0
+            first = sum([end <= at for _, end, _ in spans])
+            lead = range(first, min(first + 2, len(spans)))
+            for index, share in zip(lead, (1, 0.7), strict=False):
+                scores[index] = scores[index] * LEAD + share * DEFINED * title.named**2 / self._total
+        if passage.content == CODE and (
+            names := [each for each in self._query.identifiers if declares(text, each)]
         ):
-            weight = term.weight * strength
-            for key in keys if corpus.allowed is None else keys & corpus.allowed:
-                scores[key] = known(key, 0.0) + weight
-    return heapq.nlargest(count, sorted(scores), key=scores.__getitem__)
-
-
-class _Matcher:
-    """Finds a query's terms in short texts."""
-
-    def __init__(self, query: Query) -> None:
-        self.query = query
-        self.weights = [term.weight for term in query.terms]
-        self.needed = [0 if term.bonus else term.weight for term in query.terms]
-        self.total = sum(self.needed) or 1
-        self.by_word: dict[str, list[tuple[int, float]]] = {}
-        self.fragments = []
-        self.literals = [(number, term.literal) for number, term in enumerate(query.terms) if term.literal]
-        order = [number for number, term in enumerate(query.terms) if not term.bonus]
-        self.following = dict(zip(order, order[1:], strict=False))
-        for number, term in enumerate(query.terms):
-            for word, strength in term.words.items():
-                self.by_word.setdefault(word, []).append((number, strength))
-            self.fragments += [(number, *each) for each in term.fragments.items()]
-        self.vocabulary = set(self.by_word)
-
-    def find(self, text: str) -> tuple[Strengths, float]:
-        """The terms in the text, and the weight of those that stand together as they do in the query."""
-        its_words = findable(text)
-        found: Strengths = {}
-        present = self.vocabulary.intersection(its_words)
-        for word in present:
-            for number, strength in self.by_word[word]:
-                if strength > found.get(number, 0):
-                    found[number] = strength
-        if self.fragments:
-            joined = f" {' '.join(its_words)} "
-            for number, fragment, strength in self.fragments:
-                if fragment in joined and strength > found.get(number, 0):
-                    found[number] = strength
-        for number, literal in self.literals:
-            if literal in text:
-                found[number] = 1.0
-        return found, self._together(its_words, present) if len(present) > 1 else 0
-
-    def _together(self, its_words: list[str], present: set[str]) -> float:
-        places = [
-            (place, self.by_word[word][0][0]) for place, word in enumerate(its_words) if word in present
-        ]
-        near: dict[tuple[int, int], float] = {}
-        for (place, one), (later, other) in zip(places, places[1:], strict=False):
-            if later - place <= 3 and one != other:
-                in_order = self.following.get(one) == other
-                closeness = (1 if in_order else 0.5) * (1 if later - place == 1 else 0.7)
-                near[one, other] = max(near.get((one, other), 0), closeness)
-        return sum(
-            min(self.weights[one], self.weights[other]) * close for (one, other), close in near.items()
-        )
-
-
-_DEFINING = re.compile(
-    r"\s*(?:#\s*define\s+|(?:(?:export|const|let|var|static|final)\s+)*)|[A-Za-z_][\w()]*(?: [\w*]+)* \**"
-)
-
-
-def _defines(text: str, name: str) -> bool:
-    """Whether a line of this code gives the name a value, or declares it as C does."""
-    start = 0
-    while (found := text.find(name, start)) >= 0:
-        start = found + len(name)
-        before, after = text[text.rfind("\n", 0, found) + 1 : found], text[start : start + 4]
-        if _DEFINING.fullmatch(before):
-            if (
-                "define" in before
-                or not before.strip()
-                or before.split()[0] in ("export", "const", "let", "var")
-            ):
-                if (
-                    after[:1].isspace()
-                    if "define" in before
-                    else re.match(" ?=[^=]|: ", after) and before in ("", before.lstrip())
+            for index, (start, end, _) in enumerate(spans):
+                if not (title.named and index in lead) and any(
+                    declares(text[start:end], each) for each in names
                 ):
-                    return True
-            elif after.lstrip().startswith(("(", "OF(")):
-                return True
-    return False
+                    scores[index] += (
+                        (NAMED + DEFINED) * self._needed_weight(in_pieces[index]) ** 2 / self._total
+                    )
 
-
-def _matches(matcher: _Matcher, key: int, source: Source, passage: Passage, content: int) -> list[Match]:
-    weights, needed = matcher.weights, matcher.needed
-    parts = pieces(passage)
-    texts = [passage.text[piece.start : piece.end] for piece in parts]
-    found = [matcher.find(text) for text in texts]
-    name = passage.title.rpartition(TITLE_SEPARATOR)[2].partition("(")[0]
-    in_name = matcher.find(name)[0]
-    in_title = matcher.find(f"{topic(source.label)} {passage.title}")[0]
-    titled = {
-        number: max(IN_TITLE * strength, IN_NAME * in_name.get(number, 0))
-        for number, strength in in_title.items()
-    }
-    around = dict(titled)
-    anywhere = dict(in_title)
-    for strengths, _ in found:
-        for number, strength in strengths.items():
-            around[number] = max(around.get(number, 0), IN_PASSAGE * strength)
-            anywhere[number] = max(anywhere.get(number, 0), strength)
-    coverage = sum(needed[number] * strength for number, strength in anywhere.items()) / matcher.total
-    own = "".join(words(plain(name.rpartition(".")[2])))
-    named = 0.0
-    if own in matcher.query.names:
-        named = sum(needed[number] * strength for number, strength in in_name.items())
-    opens = -1
-    if name and (at := passage.text.find(name)) >= 0:
-        opens = next((index for index, piece in enumerate(parts) if piece.end > at), -1)
-        if opens > 0 and passage.content != CODE or passage.content == CODE and not passage.opens:
-            opens = -1
-    matches = []
-    for index, piece in enumerate(parts):
-        if not piece.content & content:
-            continue
-        strengths, together = found[index]
-        credit = dict(around)
-        for near, _ in found[max(index - 1, 0) : index + 2]:
-            for number, strength in near.items():
-                credit[number] = max(credit[number], IN_NEIGHBOUR * strength)
-        for number, strength in strengths.items():
-            credit[number] = max(credit[number], strength) + BOTH * titled.get(number, 0)
-        score = sum(weights[number] * strength for number, strength in credit.items()) + ADJACENT * together
-        score += NAMED * named
-        if 0 <= opens <= index <= opens + 1:
-            score += LEAD * score + DEFINED * named * (1 if index == opens else 0.5)
-        if passage.content == CODE and any(
-            _defines(texts[index], each) for each in matcher.query.identifiers
-        ):
-            score += (NAMED + DEFINED) * matcher.total
-        if piece.content == CODE and passage.content != CODE:
-            score *= EXAMPLE
-        score *= (150 / max(150, len(texts[index].encode()))) ** LENGTH
-        matches.append(Match(score, coverage, key, source, passage, piece))
-    return matches
-
-
-def rank(corpus: Corpus, query: Query, limit: int, content: int) -> list[Match]:
-    """The pieces that may answer the query, best first."""
-    keys = _candidates(corpus, query, max(CANDIDATES, 3 * limit))
-    matcher = _Matcher(query)
-    passages = corpus.passages(keys)
-    matches = [
-        match
-        for key in keys
-        for match in _matches(matcher, key, corpus.source_of(key), passages[key], content)
-    ]
-    return sorted(matches, key=lambda match: -match.score)
+    def _read(self, key: int) -> list[Match]:
+        passage, source = self._corpus.passage(key), self._corpus.source_of(key)
+        spans = pieces(passage)
+        found = [self._matcher.find(passage.text[start:end]) for start, end, _ in spans]
+        in_pieces = [strengths for strengths, _ in found]
+        title = self._title(passage, source)
+        scores = self._by_terms(title, in_pieces)
+        self._favour_definitions(passage, title, spans, in_pieces, scores)
+        matches = []
+        # What follows seldom adds enough to save a piece below this.
+        floor = WORTH_SHOWING * self._best * 0.85
+        for (start, end, content), (own, words), score in zip(spans, found, scores, strict=True):
+            if score < floor or not content & self._content:
+                continue
+            if own:
+                opening, together = self._matcher.placing(words)
+                score += OPENING * opening + TOGETHER * together
+            if content == CODE and passage.content != CODE:
+                score *= EXAMPLE
+            elif _POINTER.match(passage.text, start):
+                score *= POINTER
+            if end - start > _USUAL_CHARS:
+                score *= (_USUAL_CHARS / (end - start)) ** LENGTH
+            if score > self._best:
+                self._best = score
+            matches.append(Match(score, key, start, end, content, passage, source))
+        return matches

@@ -1,57 +1,94 @@
 """ctx_search: answer queries from the project's index and this thread's own."""
 
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from collections.abc import Collection
+from contextlib import nullcontext
 
 from ..arguments import Search
 from ..tool import Call
+from . import freshness
 from .corpus import Corpus
 from .database import reading
-from .freshness import sweep
+from .excerpts import clipped, write_hits
 from .limits import BYTES_PER_HIT, MAX_REPLY_BYTES
 from .passages import CODE, PROSE
-from .places import indexes, thread_index
-from .search import answer
+from .places import project_index, thread_index
+from .query import read_query
+from .ranking import Ranker
+from .relatedness import is_related
+from .store import Source, storable
 from .thread import catch_up_with_journal
 
+NO_MATCH = "No match."
 _CONTENT = {"code": CODE, "prose": PROSE, None: CODE | PROSE}
+_ECHO_BYTES = 100
 
 
-@contextmanager
-def _opened(paths: list[Path]) -> Iterator[Corpus]:
-    with ExitStack() as stack:
-        yield Corpus([db for path in paths if (db := stack.enter_context(reading(path)))])
+def _answer(corpus: Corpus, text: str, arguments: Search, budget: int, *, is_narrowed: bool) -> str:
+    query = read_query(corpus, text)
+    ranker = Ranker(corpus, query, _CONTENT[arguments.content_type])
+    matches = ranker.rank(arguments.limit)
+    # Whoever names the sources knows that they are related, and wants their best part.
+    if not matches or not is_related(query.terms, ranker.found, corpus.size, lenient=is_narrowed):
+        return NO_MATCH
+    guesses = ", ".join(term.guess for term in query.terms if term.guess)
+    note = clipped(f"Spelling taken as: {guesses}", _ECHO_BYTES) + "\n" if guesses else ""
+    budget = min(budget, arguments.limit * BYTES_PER_HIT) - len(note.encode())
+    return note + write_hits(matches, arguments.limit, budget, timeline=arguments.sort == "timeline")
 
 
-def _answers(corpus: Corpus, arguments: Search, budget: int) -> str:
-    share = min(arguments.limit * BYTES_PER_HIT, budget // len(arguments.queries))
-    return "\n\n".join(
-        f"## {query}\n"
-        + answer(
-            corpus,
-            query,
-            limit=arguments.limit,
-            budget=share,
-            content=_CONTENT[arguments.content_type],
-            timeline=arguments.sort == "timeline",
-        )
-        for query in arguments.queries
-    )
+def _answers(corpus: Corpus, arguments: Search, budget: int, *, is_narrowed: bool) -> str:
+    queries = list(dict.fromkeys(storable(query).replace("\0", " ") for query in arguments.queries))
+    if arguments.content_type:
+        corpus.keep_content(_CONTENT[arguments.content_type])
+    reply = ""
+    for done, query in enumerate(queries):
+        if len(queries) > 1:
+            reply += "\n\n" * bool(done) + f"## {clipped(' '.join(query.split()), _ECHO_BYTES)}\n"
+        # What one answer leaves unused goes to the next ones.
+        share = (budget - len(reply.encode())) // (len(queries) - done)
+        reply += _answer(corpus, query, arguments, share, is_narrowed=is_narrowed)
+    return clipped(reply, budget)
+
+
+def _reply(corpus: Corpus, arguments: Search, budget: int) -> str:
+    if not corpus.size:
+        return f"{NO_MATCH} Nothing is indexed yet: use ctx_index or ctx_fetch_and_index."
+    part = (arguments.source or "").casefold()
+    if part and not corpus.keep_sources(
+        lambda each: part in each.label.casefold() or _is_its_origin(part, each)
+    ):
+        return f"{NO_MATCH} No source's label contains the text given as `source`; try without it."
+    return _answers(corpus, arguments, budget, is_narrowed=bool(part))
+
+
+def _is_its_origin(part: str, source: Source) -> bool:
+    """A whole path or URL finds its source too. A bare word would find every file in a folder of that name."""
+    return len(part) > 1 and ("/" in part or "\\" in part) and source.origin.casefold().startswith(part)
+
+
+def _attempt(arguments: Search, call: Call, budget: int) -> tuple[str, list[str]]:
+    """The reply, and the files that have changed since they were indexed."""
+    index = project_index(call)
+    with reading(index) as project, reading(thread_index(call)) if call.thread else nullcontext() as thread:
+        corpus = Corpus(project, thread)
+        reply = _reply(corpus, arguments, budget)
+        return reply, [*freshness.sweep(index, project), *freshness.changed(corpus.sources_read())]
 
 
 def search(arguments: Search, call: Call, budget: int = MAX_REPLY_BYTES) -> str:
     """Search everything that this call may read. The reply is at most `budget` bytes."""
     catch_up_with_journal(call)
-    sweep(call)
-    with _opened(indexes(call)) as corpus:
-        if part := (arguments.source or "").casefold():
-            corpus.keep_sources(lambda source: part in source.label.casefold())
-        return _answers(corpus, arguments, budget)
+    reply, stale = _attempt(arguments, call, budget)
+    if stale:
+        freshness.update(call, stale)
+        reply, _ = _attempt(arguments, call, budget)
+    return reply
 
 
 def search_output(call: Call, queries: list[str], labels: Collection[str], budget: int) -> str:
     """Search only these sources of the thread's own index. The reply is at most `budget` bytes."""
-    with _opened([thread_index(call)]) as corpus:
-        corpus.keep_sources(lambda source: source.label in labels)
-        return _answers(corpus, Search(queries), budget)
+    wanted = set(map(storable, labels))
+    with reading(thread_index(call)) as db:
+        corpus = Corpus(None, db)
+        corpus.keep_sources(lambda source: source.label in wanted)
+        return _answers(corpus, Search(queries), budget, is_narrowed=True)

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..tool import Call, ToolError
-from . import store
+from . import freshness, store
 from .database import reading
-from .freshness import refresh
 from .places import indexes
 from .store import Source
 from .thread import catch_up_with_journal
@@ -40,7 +39,8 @@ def read_source(call: Call, name: str) -> tuple[str, str]:
         labels = ", ".join(source.label for _, source in found[:8])
         raise ToolError(f"{len(found)} sources match {name!r}: {labels}. Give one whole label.")
     for path, source in found:
-        refresh(call, [source])
+        if stale := freshness.changed([source]):
+            freshness.update(call, stale)
         with reading(path) as db:
             if db and (current := store.find(db, source.label)):
                 return current.label, "".join(store.texts(db, current))

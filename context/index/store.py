@@ -10,12 +10,13 @@ from typing import Literal, NamedTuple
 
 from .database import count_up, counter
 from .passages import split
-from .words import indexable
+from .words import indexable, indexable_title
 
 Kind = Literal["text", "file", "page", "output", "journal"]
 Outcome = Literal["added", "updated", "unchanged"]
 
 _BATCH = 2000
+_SUFFIXES = re.compile(r"(\.[A-Za-z]{1,4}){1,2}$")
 
 
 class Document(NamedTuple):
@@ -60,21 +61,25 @@ def texts(db: sqlite3.Connection, source: Source) -> Iterator[str]:
 
 def storable(text: str) -> str:
     """The text without lone surrogates, which JSON and file names can carry and UTF-8 cannot."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.encode(errors="replace").decode()
+    return text
 
 
 def topic(label: str) -> str:
     """The part of a label that says what the source is about: `email/utils` for `lib/email/utils.py`."""
-    return re.sub(r"(\.[A-Za-z]{1,4}){1,2}$", "", "/".join(label.split("/")[-2:]))
+    return _SUFFIXES.sub("", "/".join(label.split("/")[-2:]))
 
 
-def _word_rows(label: str, rows: Iterable[tuple[int, str, str]]) -> Iterator[tuple[int, str, str]]:
+def _word_rows(label: str, rows: Iterable[tuple[int, str, str]]) -> Iterator[tuple[int, bytes]]:
     about = topic(label)
-    last_title, title_words = None, ""
+    last_title, title_words = None, b""
     for number, title, text in rows:
         if title != last_title:
-            last_title, title_words = title, indexable(f"{about} {title}")
-        yield number, title_words, indexable(text)
+            last_title, title_words = title, indexable_title(f"{about} {title}")
+        yield number, indexable(text) + title_words
 
 
 def remove(db: sqlite3.Connection, source: Source) -> None:
@@ -84,7 +89,7 @@ def remove(db: sqlite3.Connection, source: Source) -> None:
         db.execute("INSERT INTO words (words) VALUES ('delete-all')")
     else:
         rows = db.execute("SELECT id, title, text FROM passages WHERE id BETWEEN ? AND ?", span)
-        forget = "INSERT INTO words (words, rowid, title, body) VALUES ('delete', ?, ?, ?)"
+        forget = "INSERT INTO words (words, rowid, body) VALUES ('delete', ?, ?)"
         db.executemany(forget, _word_rows(source.label, rows))
     db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", span)
     db.execute("DELETE FROM sources WHERE label = ?", (source.label,))
@@ -99,7 +104,7 @@ def _add_passages(
     while batch := [(index, *passage) for index, passage in enumerate(islice(passages, _BATCH), number)]:
         db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", batch)
         rows = _word_rows(document.label, ((row[0], row[4], row[5]) for row in batch))
-        db.executemany("INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", rows)
+        db.executemany("INSERT INTO words (rowid, body) VALUES (?, ?)", rows)
         number += len(batch)
         advance(batch[-1][1])
     count_up(db, "next passage", number - first)
@@ -111,8 +116,8 @@ def put(
     db: sqlite3.Connection, document: Document, advance: Callable[[int], None] = lambda line: None
 ) -> tuple[Outcome, Source]:
     """Store a document in place of any other under its label. `advance` hears of each line reached."""
-    data = document.text.encode(errors="replace").replace(b"\r\n", b"\n").replace(b"\0", b" ")
-    label, text = storable(document.label), data.decode()
+    label, text = storable(document.label), storable(document.text).replace("\r\n", "\n").replace("\0", " ")
+    data = text.encode()
     digest = hashlib.sha256(data).hexdigest()[:32]
     old = find(db, label)
     outcome: Outcome

@@ -5,13 +5,20 @@ import os
 from collections.abc import Iterable
 
 from .corpus import Corpus
-from .language import ENGLISH, ITALIAN, UNSPACED, inflections, stems, synonyms
-from .words import pairs
+from .language import ENGLISH, ITALIAN, inflections, stems, synonyms
+from .words import TITLE_MARK
 
 # How well each kind of form stands in for the word that was typed.
-INFLECTED = 0.9
-COMPLETED = 0.5
-SYNONYM = 0.55
+INFLECTED = 0.87
+STAND_IN = 0.65
+# Below 1, this keeps one rare word from outweighing the rest: a question's rarest word is often not the text's.
+RARITY = 0.65
+# A stand-in's passages count this much towards how common a term is.
+DILUTION = 0.1
+# Reading the passages of a stand-in is worth it up to this share of the corpus.
+_RARE_ENOUGH = 0.03
+# In fewer passages than this, being in all of them does not make a word common.
+_SMALLEST = 20
 
 
 class Term:
@@ -20,7 +27,8 @@ class Term:
     def __init__(self, corpus: Corpus, count: int, *, share: float = 1.0, bonus: bool = False) -> None:
         self.count = count
         self.bonus = bonus
-        self.weight = share * math.log(1 + (max(corpus.size - count, 0) + 0.5) / (max(count, 1) + 0.5))
+        rarity = math.log(1 + (max(max(corpus.size, _SMALLEST) - count, 0) + 0.5) / (max(count, 1) + 0.5))
+        self.weight = share * math.pow(rarity, RARITY)
         # Each with its strength, from 0 to 1. Fragments are looked for in a text's words joined by spaces.
         self.words: dict[str, float] = {}
         self.fragments: dict[str, float] = {}
@@ -30,20 +38,25 @@ class Term:
         self.stand_ins: list[str] = []
         # The passages that hold it, where they are known already.
         self.passages: set[int] | None = None
-        self.is_guess = False
+        # The likeliest spelling, if the word that was typed is not in the index.
+        self.guess = ""
+        # It was typed as an identifier or an acronym.
+        self.is_code = False
 
     def accept(self, words: Iterable[str], strength: float) -> None:
         for word in words:
-            if word not in self.words:
-                self.words[word] = strength
-                (self.phrases if strength >= INFLECTED else self.stand_ins).append(word)
+            self.words.setdefault(word, strength)
 
 
 def _same_stem(corpus: Corpus, word: str, language: str) -> dict[str, int]:
     (stem,) = stems([word], language)
     start = os.path.commonprefix([word, stem])
-    # `use` has `using`, and `copy` has `copies`.
-    counts = corpus.words_starting(start[:-1] if len(start) > 2 and start[-1] in "ey" else start)
+    if len(start) < 4 and language == ENGLISH:
+        # Too many words start so. A few look-ups are quicker than reading them all.
+        counts = corpus.known({word, *inflections(stem, language), *inflections(word, language)})
+    else:
+        # `create` has `creating`, and `copy` has `copies`.
+        counts = corpus.words_starting(start[:-1] if start[-1:] in ("e", "y") else start or word)
     others = list(counts)
     return {
         other: counts[other]
@@ -55,61 +68,61 @@ def _same_stem(corpus: Corpus, word: str, language: str) -> dict[str, int]:
 def family(corpus: Corpus, word: str, language: str) -> dict[str, int]:
     """The indexed forms of a word, and the number of passages that hold each."""
     if len(word) < 3 or not word.isalpha():
-        return corpus.known([word])
-    forms = _same_stem(corpus, word, language)
-    # Italian keywords come without the small words that would give their language away.
-    if language == ITALIAN or (len(word) > 5 and word[-1] in "aio") or word.endswith(("ione", "are", "ire")):
-        forms |= _same_stem(corpus, word, ENGLISH if language == ITALIAN else ITALIAN)
-    return forms
+        forms = corpus.known([word])
+    else:
+        forms = _same_stem(corpus, word, language)
+        # Italian keywords come without the small words that would give their language away.
+        if language == ITALIAN or (len(word) > 5 and word.endswith(("a", "i", "o", "ione", "are", "ire"))):
+            forms |= _same_stem(corpus, word, ENGLISH if language == ITALIAN else ITALIAN)
+    # A source's label is indexed only as part of its titles.
+    return forms or ({word: 1} if corpus.has(TITLE_MARK + word) else {})
 
 
-def word_term(corpus: Corpus, word: str, forms: dict[str, int], language: str, share: float = 1.0) -> Term:
+def _stand_ins(corpus: Corpus, word: str, language: str, is_known: bool) -> dict[str, int]:
+    """Synonyms, and longer words that start the same: `configuration` for `config`."""
+    others = synonyms(word, language)
+    counts = corpus.known(form for other in others for form in inflections(other, language)) if others else {}
+    if len(word) >= (4 if is_known else 5):
+        longer = corpus.words_starting(word)
+        counts |= {other: longer[other] for other in sorted(longer, key=longer.__getitem__)[-4:]}
+    return counts
+
+
+def word_term(corpus: Corpus, word: str, language: str, share: float) -> Term:
+    forms = family(corpus, word, language)
+    stand_ins = {
+        other: count
+        for other, count in _stand_ins(corpus, word, language, bool(forms)).items()
+        if other not in forms
+    }
     counts = sorted(forms.values())
-    # Forms of a word tend to share passages.
-    term = Term(corpus, min(corpus.size, sum(counts[-1:]) + sum(counts[:-1]) * 2 // 3), share=share)
+    # Forms of a word tend to share passages. A rare word with a common synonym is not so rare an idea.
+    count = sum(counts[-1:]) + sum(counts[:-1]) * 2 // 3 + int(DILUTION * sum(stand_ins.values()))
+    term = Term(corpus, min(corpus.size, count), share=share)
     term.accept(forms.keys() & {word}, 1.0)
     term.accept(forms, INFLECTED)
-    if len(word) >= 4:
-        longer = corpus.words_starting(word)
-        term.accept(sorted(longer, key=longer.__getitem__, reverse=True)[:6], COMPLETED)
+    term.accept(stand_ins, STAND_IN)
+    # A form that is a hundredth of the whole adds more cost to the look-up than passages.
+    term.phrases = [form for form, its in forms.items() if its * 100 >= count or form == word or count < 500]
+    term.stand_ins = [
+        other for other, its in stand_ins.items() if its <= max(_RARE_ENOUGH * corpus.size, 100)
+    ]
     return term
 
 
-def add_synonyms(corpus: Corpus, term: Term, word: str, language: str) -> None:
-    others = synonyms(word, language)
-    if language == UNSPACED:
-        term.fragments |= dict.fromkeys(others, SYNONYM)
-        term.stand_ins += map(_unspaced_phrase, others)
-    else:
-        term.accept((form for other in others for form in inflections(other, language)), SYNONYM)
-
-
-def _unspaced_phrase(run: str) -> str:
-    return " ".join(pairs(run)) or f"{run}*"
-
-
-def unspaced_term(corpus: Corpus, run: str, *, share: float = 1.0, bonus: bool = False) -> Term:
-    """A term for characters of a script without spaces."""
-    passages = corpus.holding([_unspaced_phrase(run)], "body")
-    term = Term(corpus, len(passages), share=share, bonus=bonus)
-    term.fragments, term.phrases, term.passages = {run: 1.0}, [_unspaced_phrase(run)], passages
-    add_synonyms(corpus, term, run, UNSPACED)
-    return term
-
-
-def name_term(corpus: Corpus, parts: list[str], share: float) -> Term:
-    """A bonus for these words side by side, with or without spaces: `file name`, `file_name`, `fileName`."""
+def name_term(corpus: Corpus, parts: list[str], share: float, *, bonus: bool) -> Term:
+    """These words side by side, with or without spaces: `file name`, `file_name`, `fileName`, `filename`."""
     phrases = [" ".join(parts), "".join(parts)]
-    passages = corpus.holding(phrases, "body")
-    term = Term(corpus, len(passages), share=share, bonus=True)
+    passages = corpus.holding(phrases)
+    term = Term(corpus, len(passages), share=share, bonus=bonus)
     term.words, term.fragments = {phrases[1]: 1.0}, {f" {phrases[0]} ": 1.0}
     term.phrases, term.passages = phrases, passages
     return term
 
 
-def literal_term(corpus: Corpus, literal: str, word: str, *, share: float = 1.0, bonus: bool = False) -> Term:
-    """A term for exact text, punctuation included. `word` is a word in it, if it has any."""
+def literal_term(corpus: Corpus, literal: str, word: str, share: float) -> Term:
+    """Exact text, punctuation included. With a `word` in it, which has a term of its own, it is a bonus."""
     passages = corpus.containing(literal, word)
-    term = Term(corpus, len(passages), share=share, bonus=bonus)
+    term = Term(corpus, len(passages), share=share, bonus=bool(word))
     term.literal, term.passages = literal, passages
     return term

@@ -13,15 +13,22 @@ from operator import add
 # Scripts that put no spaces between words (Thai, kana, Han), and Hangul, whose words carry particles. The
 # class is written as what it leaves out, which compiles in a tenth of the time.
 _UNSPACED = (
-    r"(?:[^\x00-\u0e00\u0e4f-\u3004\u3006-\u3040\u30fb\u3100-\u33ff\ua000-\uabff\ud7a4-\U0001ffff"
-    r"\U000323b0-\U0010ffff])"
+    r"[^\x00-\u0e00\u0e4f-\u3004\u3006-\u3040\u30fb\u3100-\u33ff\ua000-\uabff\ud7a4-\U0001ffff"
+    r"\U000323b0-\U0010ffff]"
 )
 UNSPACED_RUN = re.compile(f"({_UNSPACED}+)")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 # Text is wrapped in the middle of such words.
 _WRAPPED = re.compile(r"\n(?<=[^\x00-\u0e00]\n)[ \t]*(?=[^\x00-\u0e00])")
-# These start with the capital, not with a look-behind, because `re` then skips ahead at C speed.
-_HUMP = re.compile(r"([A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2})))")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# The same humps, in text reduced to `A`, `a` and space. A pattern with a literal start is ten times faster.
+_SHAPE_HUMP = re.compile(rb"A(?:(?<=aA)|(?<=AA)(?=aa))[Aa]*")
+_TO_SHAPE = bytes(
+    ord(" " if not (byte := bytes([code])).isalnum() else "A" if byte.isupper() else "a")
+    for code in range(256)
+)
+# Words of a title are indexed behind this mark, which `plain` never leaves in a text.
+TITLE_MARK = "§"
 _TO_WORDS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
 
 
@@ -58,42 +65,43 @@ def _paired(match: re.Match[str]) -> str:
     return f" {' '.join(pairs(match[0]))} {match[0][-1]} "
 
 
-def split_humps(text: str) -> str:
+@lru_cache(4096)
+def split_humps(name: str) -> str:
     """`parseHTTPHeader` becomes `parse HTTP Header`."""
-    return " ".join(map(add, ["", *(parts := _HUMP.split(text))[1::2]], parts[::2]))
+    return _HUMP.sub(" ", name)
 
 
-_cached_split = lru_cache(4096)(split_humps)
-_TO_NAMES = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
+def _with_name_parts(data: bytes) -> bytes:
+    """The text, followed by the parts of each camelCase name in it."""
+    shape = data.translate(_TO_SHAPE)
+    if not _SHAPE_HUMP.search(shape):
+        return data
+    spans = map(re.Match.span, _SHAPE_HUMP.finditer(shape))
+    names = {data[shape.rfind(b" ", 0, start) + 1 : end]: None for start, end in spans}
+    return b" ".join([data, *(split_humps(name[:100].decode()).encode() for name in names)])
 
 
-def _humped_parts(text: str) -> str:
-    """The parts of each camelCase name in the text. They are indexed beside the whole name."""
-    hump = _HUMP.search(text)
-    if hump is None:
-        return ""
-    spaced = text.encode("ascii", "replace").translate(_TO_NAMES).decode() + " "
-    names: dict[str, None] = {}
-    while hump:
-        end = spaced.find(" ", hump.start())
-        names[spaced[spaced.rfind(" ", 0, end) + 1 : end][:100]] = None
-        hump = _HUMP.search(text, end)
-    return " ".join(map(_cached_split, names))
-
-
-def indexable(text: str) -> str:
+def indexable(text: str) -> bytes:
     """What to hand to SQLite for this text."""
     text = plain(text)
-    return f"{text if text.isascii() else UNSPACED_RUN.sub(_paired, text)} {_humped_parts(text)}"
+    return _with_name_parts((text if text.isascii() else UNSPACED_RUN.sub(_paired, text)).encode())
+
+
+def indexable_title(title: str) -> bytes:
+    mark = f" {TITLE_MARK}".encode()
+    return mark.join([b"", *indexable(title).translate(_TO_WORDS).split()])
+
+
+def _spaced(text: str) -> bytes:
+    return (text if text.isascii() else " ".join(UNSPACED_RUN.split(text))).encode()
 
 
 def words(text: str) -> list[str]:
     """Split plain text as SQLite does, but keep each run of an unspaced script whole."""
-    spaced = text if text.isascii() else " ".join(UNSPACED_RUN.split(text))
-    return spaced.encode().translate(_TO_WORDS).decode().split()
+    return _spaced(text).translate(_TO_WORDS).decode().split()
 
 
-def findable(text: str) -> list[str]:
-    """The words by which the index finds this text, with unspaced runs kept whole."""
-    text = plain(text)
-    return words(f"{text} {_humped_parts(text)}")
+def findable(text: str) -> str:
+    """The words by which the index finds this text, between spaces, with unspaced runs kept whole."""
+    data = text.encode() if text.isascii() else _spaced(plain(text))
+    return _with_name_parts(data).translate(_TO_WORDS).decode()
