@@ -43,7 +43,8 @@ TOOLS = {
         "execution.execute:execute",
         given.Execute,
         RUNS,
-        "Run code in the project (no sandbox, stdin or background); print only what you need. "
+        "Use when output may be long (logs, tests, data): run code in the project and print only what "
+        "you need. No sandbox, stdin or background. "
         f"Reply max {MAX_REPLY_BYTES} B: longer output gives head, tail, lines matching `intent` "
         f"and a run id for ctx_read ({MAX_STORED_MIB} MiB kept per stream). timeout: ms.",
     ),
@@ -51,7 +52,8 @@ TOOLS = {
         "execution.execute:execute_file",
         given.ExecuteFile,
         RUNS,
-        f"ctx_execute with variables FILE_CONTENT (text, max {given.MAX_CONTENT_MIB} MiB) "
+        f"Process a file without reading it into context: ctx_execute with variables "
+        f"FILE_CONTENT (text, max {given.MAX_CONTENT_MIB} MiB) "
         "and FILE_CONTENT_PATH.",
     ),
     "ctx_batch_execute": Tool(
@@ -67,7 +69,8 @@ TOOLS = {
         given.Read,
         READS,
         "Read lines start..end of a run id or indexed source; negative start counts from the end. "
-        f"match: caseless text, a|b. Reply max {MAX_REPLY_BYTES} B.",
+        "match: keep lines with this plain text (any case; a|b), plus `context` lines. "
+        f"Reply max {MAX_REPLY_BYTES} B.",
     ),
     "ctx_index": Tool(
         "index.indexing:index",
@@ -87,7 +90,8 @@ TOOLS = {
         "fetch.fetching:fetch_and_index",
         given.FetchAndIndex,
         FETCHES,
-        f"Fetch and index http(s) pages. Max {fetch.MAX_REQUESTS} requests; "
+        f"Fetch and index http(s) pages for ctx_search: `url`, or `requests`. "
+        f"Max {fetch.MAX_REQUESTS} requests; "
         f"each {fetch.MAX_PAGE_BYTES >> 20} MiB, "
         f"{fetch.TIMEOUT_S} s, {fetch.MAX_REDIRECTS} redirects. ttl: cache ms.",
     ),
@@ -95,7 +99,8 @@ TOOLS = {
         "purging:purge",
         given.Purge,
         DELETES,
-        "Delete this thread's data (session), or the project's index and all its threads' data.",
+        "Delete for good this thread's journal and runs (session), "
+        "or the project's index and all its threads' data (project).",
     ),
     "ctx_stats": Tool("stats:stats", given.Arguments, READS, "Context saved and data stored."),
     "ctx_doctor": Tool("doctor:doctor", given.Arguments, READS, "Check runtimes and storage."),

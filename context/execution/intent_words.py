@@ -2,7 +2,7 @@
 
 import re
 
-from ..index.language import CHINESE_FILLER, ENGLISH_FILLER, ITALIAN_FILLER, JAPANESE_FILLER, stems
+from ..index.language import ENGLISH_FILLER, ITALIAN_FILLER, stems
 from ..index.words import UNSPACED_RUN, pairs
 
 
@@ -17,7 +17,5 @@ def intent_words(lowered: str) -> list[str]:
         for word, stem in zip(words, stems(words, language), strict=True)
     ]
     found += re.findall(r"[^\W_]+(?:[_.:/-]+[^\W_]+)+", spaced)
-    if spaced != lowered:
-        for run in UNSPACED_RUN.findall(JAPANESE_FILLER.sub(" ", CHINESE_FILLER.sub(" ", lowered))):
-            found += pairs(run) or [run]
+    found += [pair for run in UNSPACED_RUN.findall(lowered) for pair in pairs(run) or [run]]
     return list(dict.fromkeys(found or lowered.split()))

@@ -2,23 +2,27 @@
 
 A server that gets SIGKILL cannot clean up. The keeper lives in a session of its own, and ends the tree
 when the server's end of their socket closes, whatever the cause. It runs one job at a time, so every
-orphan that it inherits belongs to that job. It is started as a script, without `site`.
+orphan that it inherits belongs to that job. It starts without `site`, outside the package.
 """
 
-import contextlib
 import marshal
 import os
 import select
-import signal
-import socket
 import sys
 import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import signal
+    import socket
+    from collections.abc import Callable
     from typing import Any
 
     import psutil
+else:
+    # The first call of every thread waits for a keeper, and the two wrappers would double its start-up.
+    import _signal as signal
+    import _socket as socket
 
 PR_SET_CHILD_SUBREAPER = 36
 MARKER = "CONTEXT_MODE_KEEPER"
@@ -29,10 +33,11 @@ GRACE_SECONDS = 0.2
 GIVE_UP_SECONDS = 3
 
 
-def send(channel: socket.socket, message: "Any", descriptors: list[int] | None = None) -> None:
+def send(channel: socket.socket, message: "Any", descriptors: "list[int] | None" = None) -> None:
     body = marshal.dumps(message)
     frame = len(body).to_bytes(4) + body
-    sent = socket.send_fds(channel, [frame], descriptors) if descriptors else 0
+    rights = b"".join(descriptor.to_bytes(4, sys.byteorder) for descriptor in descriptors or ())
+    sent = channel.sendmsg([frame], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, rights)] if rights else [])
     if sent < len(frame):
         channel.sendall(frame[sent:])
 
@@ -40,11 +45,19 @@ def send(channel: socket.socket, message: "Any", descriptors: list[int] | None =
 def receive(channel: socket.socket) -> "tuple[Any, list[int]]":
     """The next message and its descriptors. The message is None once the other side has gone."""
     try:
-        header, descriptors, _, _ = socket.recv_fds(channel, 4, 2, socket.MSG_WAITALL)
+        header, extras, _, _ = channel.recvmsg(4, socket.CMSG_SPACE(8), socket.MSG_WAITALL)
         body = channel.recv(int.from_bytes(header), socket.MSG_WAITALL) if header else b""
-        return marshal.loads(body), descriptors
+        return marshal.loads(body), [one for _, _, rights in extras for one in memoryview(rights).cast("i")]
     except (ConnectionError, EOFError):
         return None, []
+
+
+def _attempt(action: "Callable[..., Any]", *arguments: object) -> "Any":
+    """For what may have gone by now: the server, a process or its group."""
+    try:
+        return action(*arguments)
+    except Exception:
+        return None
 
 
 def _adopt_orphans() -> bool:
@@ -132,8 +145,7 @@ class Keeper:
         self._tell("ended", self.status, stopped, 0 if stopped else leftovers, survivors, self.stopping)
 
     def _tell(self, *message: object) -> None:
-        with contextlib.suppress(OSError):
-            send(self.channel, message)
+        _attempt(send, self.channel, message)
 
     def _wait(self, seconds: float | None) -> bool:
         """Sleep until a signal arrives or the channel is readable, and say whether it is."""
@@ -174,16 +186,12 @@ class Keeper:
         return found, 0
 
     def _signal_tree(self, number: int) -> int:
-        import psutil
-
         tree = self._tree()
         if number == signal.SIGKILL:
             # One call takes the whole group, which outruns a loop that forks.
-            with contextlib.suppress(OSError):
-                os.killpg(self.child, number)
+            _attempt(os.killpg, self.child, number)
         for process in tree:
-            with contextlib.suppress(psutil.Error):
-                process.send_signal(number)
+            _attempt(process.send_signal, number)
         return len(tree)
 
     def _tree(self) -> "list[psutil.Process]":
@@ -192,19 +200,17 @@ class Keeper:
         tree = psutil.Process().children(recursive=True)
         if self.adopts_orphans:
             return tree
-        # Orphans go to init here, so they are known by their group or by the variable that they inherit.
-        for pid in set(psutil.pids()) - self.earlier_pids - {process.pid for process in tree}:
-            with contextlib.suppress(psutil.Error, OSError):
-                process = psutil.Process(pid)
-                ours = (
-                    os.getpgid(pid) == self.child or process.environ().get(MARKER) == self.environment[MARKER]
-                )
-                if ours and process.status() != psutil.STATUS_ZOMBIE:
-                    tree.append(process)
-        return tree
+        new = set(psutil.pids()) - self.earlier_pids - {process.pid for process in tree}
+        return tree + [process for pid in new if (process := _attempt(self._as_orphan, pid))]
+
+    def _as_orphan(self, pid: int) -> "psutil.Process | None":
+        """Where orphans go to init, they are known by their group or by the variable that they inherit."""
+        import psutil
+
+        process = psutil.Process(pid)
+        ours = os.getpgid(pid) == self.child or process.environ().get(MARKER) == self.environment[MARKER]
+        return process if ours and process.status() != psutil.STATUS_ZOMBIE else None
 
 
-if __name__ == "__main__":
-    # The arguments are the server's import path, where psutil is.
-    sys.path += sys.argv[1:]
-    Keeper(socket.socket(fileno=0), _adopt_orphans()).serve()
+def main(adopt: bool = True) -> None:
+    Keeper(socket.socket(fileno=0), adopt and _adopt_orphans()).serve()

@@ -15,7 +15,9 @@ from . import keeper
 from .jobs import POLL_SECONDS, READ_BYTES, Ending, Job, Sink
 
 MAX_IDLE_KEEPERS = 8
-KEEPER_COMMAND = [sys.executable, "-I", "-S", "-X", "utf8", keeper.__file__, *map(os.path.abspath, sys.path)]
+# Imported, not run as a script, so that its bytecode is cached. It finds psutil on our own import path.
+START_KEEPER = "import sys; sys.path += sys.argv[1:]; import keeper; keeper.main()"
+IMPORT_PATH = [os.path.dirname(__file__), *(folder for folder in sys.path if os.path.isabs(folder))]
 
 
 class _Keeper:
@@ -23,7 +25,7 @@ class _Keeper:
         self.channel, theirs = socket.socketpair()
         with theirs:
             self.process = subprocess.Popen(
-                KEEPER_COMMAND,
+                [sys.executable, "-I", "-S", "-X", "utf8", "-c", START_KEEPER, *IMPORT_PATH],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

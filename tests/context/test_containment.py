@@ -27,9 +27,7 @@ while not os.path.exists("finish"):
 # A keeper as it runs where orphans cannot be adopted, which is macOS.
 WITHOUT_ADOPTION = """from hookrig.context.execution import posix
 from hookrig.context.cli import main
-keeper = "import socket; from hookrig.context.execution.keeper import Keeper; "
-keeper += "Keeper(socket.socket(fileno=0), False).serve()"
-posix.KEEPER_COMMAND[1:] = ["-c", keeper]
+posix.START_KEEPER = posix.START_KEEPER.replace("main()", "main(adopt=False)")
 main()"""
 
 

@@ -13,17 +13,15 @@ _MODULE_PRELUDE = (
     "globalThis.require ??= (await import('node:module')).createRequire(process.cwd() + '/_'); "
     "process.execArgv = process.execArgv.filter(a => !a.startsWith('--input-type')); "
 )
-_AS_IF_IN_THE_PROJECT = (
-    "module.filename = process.cwd() + '/_.ts'; module.path = process.cwd(); "
-    "module.paths = require('node:module').createRequire(module.filename).resolve.paths('_'); "
-)
+_REQUIRE_FROM_THE_PROJECT = "require = require('node:module').createRequire(process.cwd() + '/_.ts'); "
 
 
 def _source(script: Script, module: bool) -> str:
     require = "globalThis.require" if module else "require"
     variables = script.variables(
         "globalThis.FILE_CONTENT_PATH = process.env.FILE_CONTENT_PATH; ",
-        f"globalThis.FILE_CONTENT = {require}('node:fs').readFileSync(process.env.CONTEXT_MODE_TEXT, 'utf8'); ",
+        f"globalThis.FILE_CONTENT = {require}('node:fs')"
+        ".readFileSync(process.env.CONTEXT_MODE_TEXT, 'utf8'); ",
     )
     return _MODULE_PRELUDE * module + variables + script.code
 
@@ -53,7 +51,7 @@ def tsx(script: Script) -> list[Job]:
         return [script.job(*["--input-type=module"] * module, f"--eval={source}")]
     if module:
         return [script.job(script.file("script.mts", source))]
-    return [script.job(script.file("script.cts", _AS_IF_IN_THE_PROJECT + source))]
+    return [script.job(script.file("script.cts", _REQUIRE_FROM_THE_PROJECT + source))]
 
 
 def bun(script: Script) -> list[Job]:
