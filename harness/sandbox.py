@@ -46,7 +46,8 @@ LAYOUTS = {
     "legacy-locale": Layout("a locale that is not UTF-8", utf8=False),
 }
 
-FileStates = dict[Path, tuple[int, int]]
+# Keyed by text, because building a Path for each file would triple the time of a walk.
+FileStates = dict[str, tuple[int, int]]
 
 
 @dataclass
@@ -73,7 +74,7 @@ class Sandbox:
                         folders.append(entry.path)
                     else:
                         status = entry.stat(follow_symlinks=False)
-                        states[Path(entry.path)] = (status.st_mtime_ns, status.st_size)
+                        states[entry.path] = (status.st_mtime_ns, status.st_size)
             except OSError:
                 # Tests make folders unreadable, and Codex removes its temporary files at any moment.
                 continue
@@ -82,7 +83,7 @@ class Sandbox:
     def written_since(self, before: FileStates) -> list[Path]:
         """The files that were created, changed or deleted since `before`."""
         after = self.file_states()
-        return sorted(path for path in before.keys() | after.keys() if before.get(path) != after.get(path))
+        return sorted({Path(path) for path, _ in before.items() ^ after.items()})
 
 
 def create_sandbox(root: Path, layout: str = "plain") -> Sandbox:

@@ -139,7 +139,8 @@ def odd_replies(event):
 def _deep_and_large(event):
     if event != "PreToolUse":
         return []
-    head = b'{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow", "updatedInput": '
+    head = b'{"hookSpecificOutput": {"hookEventName": "PreToolUse", '
+    head += b'"permissionDecision": "allow", "updatedInput": '
     values = [b"[" * depth + b"]" * depth for depth in (125, 126, 5000)] + [b"1e999", b"9" * 5000]
     return [Reply(head + value + b"}}") for value in values]
 
