@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import home_files, toml_edits
-from .codex_config import CodexHome, disabling_flag, find_home
+from . import home_files
+from .codex_config import CodexHome, find_home
 from .errors import Refusal
 from .home_files import FileChange
 from .hook_slots import read_slots
@@ -110,10 +110,6 @@ def _read(path: Path, strict: bool) -> str | None:
 
 
 def _check_installable(home: CodexHome, texts: Texts, packs: Collection[str]) -> None:
-    try:
-        disabling_flag(toml_edits.parse(texts.config or ""))
-    except ValueError as error:
-        raise Refusal(f"{home.config_file}: {error}, so Codex refuses the file. Correct it first.") from None
     for place in _in_config(home, texts, packs):
         raise Refusal(f"{place} would run twice. Remove it there, then install again.")
     # Codex also takes an array for an object, reading the fields by position.

@@ -1,8 +1,6 @@
 """The options and error handling that generate, install, uninstall and doctor share."""
 
-import io
 import json
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
@@ -65,9 +63,6 @@ def print_json(document: dict[str, Any]) -> None:
 @contextmanager
 def refusals_reported(as_json: bool) -> Iterator[None]:
     """Turn a refusal or a file error into a message and exit status 1."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A legacy code page cannot spell every path, and the report comes after the files have changed.
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         yield
     except (Refusal, OSError) as error:

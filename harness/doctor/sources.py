@@ -104,12 +104,7 @@ def _obstacles(configs: list[HookFile]) -> Iterator[Finding]:
     origins: dict[str, HookFile] = {}
     for file in configs:
         yield from problem_findings(file, "config", "file")
-        try:
-            disabling_flag(settings := _settings(file))
-        except ValueError as error:
-            message = f"{error}, so Codex refuses this configuration"
-            yield Finding("wrong-type", "error", file.path, line_of(file, "features"), message, "Correct it.")
-            continue
+        settings = {} if file.dropped else _settings(file)
         for name in table(settings, "features").keys() & FEATURE_FLAGS:
             flags[name], origins[name] = settings["features"][name], file
     if flag := disabling_flag({"features": flags}):

@@ -18,6 +18,9 @@ from user_homes import (
 )
 
 from hookrig.generator.codex_config import find_home
+from hookrig.generator.installation import install_packs
+from hookrig.generator.merge import Request
+from hookrig.generator.pack_hooks import Runtime, select_hooks
 from hookrig.harness.doctor import diagnosis
 from hookrig.harness.errors import HarnessError
 from hookrig.harness.sandbox import create_sandbox
@@ -38,8 +41,8 @@ def sandbox(tmp_path, codex):
 
 
 def install(sandbox, *packs, root=CHECKOUT, python=None):
-    options = [f"--pack={pack}" for pack in packs]
-    run_hookrig(sandbox, "install", "--trust", "--root", root, *options, python=python or lasting_python())
+    runtime = Runtime(python or lasting_python(), root / "hooks" / "launch.py")
+    install_packs(find_home(sandbox.home), Request(runtime, select_hooks(packs), trust=True))
 
 
 def doctor(sandbox, *arguments, status=1):

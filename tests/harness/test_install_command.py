@@ -100,7 +100,7 @@ def test_a_dry_run_shows_the_diff_and_writes_nothing(sandbox):
         ({"hooks": b'{"$schema": "x"}'}, '"$schema" is not allowed'),
         ({"hooks": b'{"hooks": []}'}, "not an array"),
         ({"config": b"a = 1\nb = \n"}, "config.toml, line 2: invalid TOML"),
-        ({"config": b'features.hooks = "no"'}, "true or false"),
+        ({"config": b'features.hooks = "no"'}, "not true or false"),
         ({"config": b"mcp_servers.context-mode.command = 'mine'"}, "a different server"),
         (
             {"config": f"[[hooks.Stop]]\nhooks = [{{type='command', command='{NODE_CONTEXT}'}}]".encode()},
