@@ -1,6 +1,7 @@
 """Check the objects of a hook file against the schema, as strictly as Codex does and no more."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -9,6 +10,8 @@ from .handlers import Handler
 from .hook_schema import FAILURE_POLICIES, Field
 from .json_nodes import Node
 from .problems import Drops, Problem, quoted
+
+MAX_PROBLEMS_PER_RULE = 100
 
 _EXPECTED = {
     "string": "a string",
@@ -46,10 +49,13 @@ class Reader:
     is_toml: bool
     problems: list[Problem] = field(default_factory=list)
     key_lines: dict[Handler, dict[str, int]] = field(default_factory=dict)
+    _counts: Counter[tuple[str, Drops]] = field(default_factory=Counter)
     _mangled: set[Node] = field(default_factory=set)
 
     def report(self, rule: str, node: Node, message: str, fix: str, drops: Drops) -> None:
-        self.problems.append(Problem(rule, node.key_line, message, fix, drops))
+        self._counts[rule, drops] += 1
+        if self._counts[rule, drops] <= MAX_PROBLEMS_PER_RULE:
+            self.problems.append(Problem(rule, node.key_line, message, fix, drops))
 
     def reject(self, rule: str, node: Node, cause: str, fix: str) -> None:
         """Report a fault that costs the whole file."""

@@ -17,6 +17,7 @@ _CLAUDE_EVENTS = {
         *("ConfigChange", "CwdChanged", "Elicitation", "ElicitationResult", "FileChanged"),
         *("InstructionsLoaded", "PermissionDenied", "PostToolBatch", "StopFailure", "TaskCompleted"),
         *("TaskCreated", "TeammateIdle", "UserPromptExpansion", "WorktreeCreate", "WorktreeRemove"),
+        "MessageDisplay",
     ),
     "Remove it; Codex has nothing like it.",
 )

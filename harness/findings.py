@@ -31,6 +31,15 @@ class Finding:
     detail: str | None = None
     # Further lines of the same file that have this very fault.
     also_at: tuple[int, ...] = ()
+    # Whether the fault is in the handler's `commandWindows`.
+    on_windows: bool = False
+
+    @property
+    def command(self) -> str | None:
+        """What the handler at fault runs."""
+        if self.handler is None:
+            return None
+        return self.handler.command_windows if self.on_windows else self.handler.label
 
     @property
     def is_problem(self) -> bool:

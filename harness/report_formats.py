@@ -44,7 +44,7 @@ def _as_json(finding: Finding) -> dict[str, Any]:
         "fix": finding.fix,
         "reproduce": finding.reproduce,
         "event": finding.handler and finding.handler.event,
-        "command": finding.handler and finding.handler.label,
+        "command": finding.command,
         "detail": finding.detail,
     }
 

@@ -27,7 +27,7 @@ def explanation(finding: Finding) -> list[tuple[str, str]]:
     """The labelled lines under a finding's message."""
     rows = []
     if finding.handler:
-        label = finding.handler.label
+        label = finding.command or ""
         rows.append(("hook", f"{finding.handler.event}: {label[:200]}{'...' if len(label) > 200 else ''}"))
     rows += [("|", line) for line in (finding.detail or "").splitlines()]
     if finding.also_at:

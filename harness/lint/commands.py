@@ -48,7 +48,14 @@ def command_faults(handler: Handler, target: Target) -> list[tuple[str, Fault]]:
         said = {(fault.rule, fault.message) for fault in faults}
         others = dict.fromkeys(_windows_faults(handler, windows, places, scripts))
         found += [("commandWindows", fault) for fault in others if (fault.rule, fault.message) not in said]
-    return [(key, replace(fault, message=spelt(fault.message), fix=spelt(fault.fix))) for key, fault in found]
+    return [(key, _as_written(fault, handler)) for key, fault in found]
+
+
+def _as_written(fault: Fault, handler: Handler) -> Fault:
+    # A plugin that serves Claude Code too has to keep that spelling.
+    prefix = "${CLAUDE_PLUGIN_" if "CLAUDE_PLUGIN_" in handler.command else "${PLUGIN_"
+    message, fix = (spelt(text).replace("${PLUGIN_", prefix) for text in (fault.message, fault.fix))
+    return replace(fault, message=message, fix=fix)
 
 
 def needs_windows_command(handler: Handler, target: Target) -> Fault | None:

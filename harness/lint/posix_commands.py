@@ -179,6 +179,9 @@ class Walk:
         self, words: list[Word], values: list[str], index: int, *, executed: bool, optional: bool
     ) -> None:
         value, optional = values[index], optional or self.guarded or self.makes_files
+        if fault := _pasted_character(words[index], executed):
+            self.faults.append(fault)
+            return
         if executed and "/" not in value and not at.is_absolute(value):
             if not (optional or self.altered or value in BUILTINS or set(value) & {*at.FOLDERS}):
                 self.faults += self.places.program_faults(value)
@@ -206,6 +209,15 @@ class Walk:
                 message = f"the shell splits {quoted(spelt(whole), 300)} at its spaces"
                 return Fault("unquoted-path", message, "Put the path in double quotes.", "error")
         return None
+
+
+def _pasted_character(word: Word, is_program: bool) -> Fault | None:
+    """Documents and input methods turn spaces and quotes into look-alikes, which a shell takes for letters."""
+    pattern = r"^[“”‘’]|^[\w.]*[\xa0\u200b\u3000]" if is_program else "^[“”‘’]"
+    if found := re.match(pattern, word.source):
+        message = f"{quoted(spelt(word.source))} holds U+{ord(found[0][-1]):04X}, which is no space or quote to a shell"
+        return Fault("shell-syntax", message, "Type it again, with plain spaces and straight quotes.")
+    return None
 
 
 def paste_plugin_folders(command: str, places: Places) -> str:

@@ -173,6 +173,11 @@ def test_toml_problems(content, rule, line):
     assert [(each.rule, each.line) for each in parse(content, "config.toml").problems] == [(rule, line)]
 
 
+def test_a_flood_of_one_fault_is_cut_short_and_hides_no_other():
+    file = parse(with_handler(",".join(["0"] * 5000 + ['{"command":"x"}'])))
+    assert [problem.rule for problem in file.problems] == ["wrong-type"] * 100 + ["missing-key"]
+
+
 def test_all_faults_are_reported_at_once():
     text = '\ufeff{"$schema": "x",\n"hooks": {"stop": [{}],\n"Stop": [{"hooks": [{"command": "x"}]}]}}'
     found = [(problem.line, problem.rule) for problem in parse(text).problems]

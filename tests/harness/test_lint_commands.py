@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from lint_projects import POSIX, add_scripts, findings, hooks, notes, problems, use_sandbox, write
-from our_hooks import generated_hooks
 from shells import run_in_shell
 
 from hookrig.generator.handlers import Handler
@@ -40,7 +39,8 @@ SOUND = [
     f': "${{CLAUDE_PROJECT_DIR:={TOP}}}"; sh "$CLAUDE_PROJECT_DIR/hooks/ok.sh"',
     f'r="$CLAUDE_PROJECT_DIR"; [ -n "$r" ] || r={TOP}; sh "$r/hooks/ok.sh"',
     f'r="$PLUGIN_ROOT"; if [ -z "$r" ]; then r={TOP}; fi; sh "$r/hooks/ok.sh"',
-    f'if [ -n "$CLAUDE_PROJECT_DIR" ]; then sh "$CLAUDE_PROJECT_DIR/hooks/ok.sh"; else "{TOP}/hooks/ok.sh"; fi',
+    f'if [ -n "$CLAUDE_PROJECT_DIR" ]; then "$CLAUDE_PROJECT_DIR/ok.sh"; else "{TOP}/hooks/ok.sh"; fi',
+    f'. ~/.nvm/nvm.sh 2>/dev/null; sh "{TOP}/hooks/ok.sh"',
     f'[ -x "{TOP}/hooks/local.sh" ] && "{TOP}/hooks/local.sh"; echo ran',
     f'"{TOP}/.venv/bin/python" "{TOP}/hooks/ok.py" || python3 "{TOP}/hooks/ok.py"',
     f'for f in "{TOP}"/hooks/ok.s*; do sh "$f"; done',
@@ -107,6 +107,8 @@ FAULTY = [
     ("shell-syntax", "echo ran it's late"),
     ("shell-syntax", 'echo "ran'),
     ("shell-syntax", "echo ran (twice)"),
+    ("shell-syntax", "echo\xa0ran"),
+    ("shell-syntax", "sh “/bin/ok.sh”"),
     ("shell-syntax", "echo ran $(date"),
     ("windows-only-command", "python C:\\Users\\me\\hook.py"),
     ("windows-only-command", "& 'C:\\Python\\python.exe' hook.py"),
@@ -254,10 +256,6 @@ def test_powershell_loses_exit_status_2(sandbox):
     assert problems(declare(sandbox, command, commandWindows=command)) == ["windows-exit-code"]
     assert problems(declare(sandbox, command, commandWindows=mended)) == []
     assert [run_in_shell("pwsh", line, sandbox).returncode for line in (command, mended)] == [1, 2]
-
-
-def test_our_own_packs_are_clean(sandbox):
-    assert findings(write(sandbox.codex_home / "hooks.json", generated_hooks("sophia", "context"))) == []
 
 
 @given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0")), min_size=1, max_size=4))

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 from config_cases import TOML_HANDLER
-from lint_projects import findings, hooks, notes, problems, use_sandbox, write
+from lint_projects import POSIX, add_scripts, findings, hooks, notes, problems, use_sandbox, write
+from our_hooks import generated_hooks
 
 from hookrig.generator.events import NEWEST_VERSION
 from hookrig.generator.trust import trust_hash, trust_key
@@ -111,6 +112,26 @@ def test_mcp_placeholders(path, text, severities):
     assert "unknown-mcp-server" in notes(path)
     write(path.with_name("config.toml"), '[mcp_servers.db]\ncommand = "db"\n')
     assert [finding.severity for finding in findings(path)] == severities
+
+
+def test_our_own_packs_are_clean(sandbox):
+    assert findings(write(sandbox.codex_home / "hooks.json", generated_hooks("sophia", "context"))) == []
+
+
+@pytest.mark.skipif(POSIX, reason="only on Windows does PowerShell get the plain command")
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("python '{project}\\hooks\\ok.py'", []),
+        ('python "$(git rev-parse --show-toplevel)/hooks/ok.py"', []),
+        ("python '{project}\\hooks\\gone.py'", ["missing-script"]),
+        ("python hooks\\ok.py", ["relative-path"]),
+        ('"{project}\\hooks\\ok.ps1" now', ["windows-command"]),
+    ],
+)
+def test_commands_on_a_windows_host(sandbox, path, command, expected):
+    add_scripts(sandbox.project / "hooks")
+    assert problems(write(path, hooks(command.format(project=sandbox.project)))) == expected
 
 
 def test_the_version_decides_what_is_known(path):
