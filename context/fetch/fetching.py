@@ -88,7 +88,8 @@ def _fetch(url: Url, wanted: str | None, arguments: FetchAndIndex, call: Call, r
     with reading(project_index(call)) as db:
         _, stored = _place(db, url.url, wanted)
     if stored and not arguments.force and caching.is_fresh(stored, arguments.ttl):
-        return f'Cached: "{stored.label}", fetched {(time.time() - stored.time) / 60:.0f} min ago. `force` fetches it again.'
+        minutes = (time.time() - stored.time) / 60
+        return f"Cached: {store.described(stored)}, from {minutes:.0f} min ago. `force` fetches it again."
     response = _download(url, caching.conditions(stored) if stored and not arguments.force else {}, call)
     text = "" if response.status == 304 else page_text(response)
     with writing(project_index(call, create=True), check_cancelled=call.check_cancelled) as db:
@@ -100,7 +101,7 @@ def _fetch(url: Url, wanted: str | None, arguments: FetchAndIndex, call: Call, r
             return f'Unchanged: "{label}", as the server confirms.'
         page = Document(label, text, "page", url.url, caching.stamp(response.headers))
         _, source = store.put(db, page, lambda line: call.check_cancelled())
-    return f'Indexed "{label}", {source.lines:,} lines, {source.bytes:,} bytes. {_preview(text, room)}'
+    return f"Indexed {store.described(source)}. {_preview(text, room)}"
 
 
 def _preview(text: str, room: int) -> str:

@@ -27,8 +27,9 @@ _SUPERSETS = {
 }
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # The converter's own clean-up drops forms and headers, which hold the whole content of some pages.
-_NOT_CONTENT = """nav [role=navigation] [role=search] [role=banner] [role=contentinfo] body>footer body>.footer svg button
-select noscript .headerlink .hash-link .navheader .navfooter .navbar .breadcrumbs .mw-editsection"""
+_NOT_CONTENT = """nav [role=navigation] [role=search] [role=banner] [role=contentinfo] body>footer body>.footer
+svg button select noscript .headerlink .hash-link .navheader .navfooter .navbar .breadcrumbs
+.mw-editsection"""
 _SIGNATURE = re.compile(r'<dt class="sig\b[^<>]*>((?:[^<]++|<(?!/?dt\b))*+)</dt>')
 _CODE = re.compile(r"<(pre|code)\b(?:[^<]++|<(?!/?\1\b))*+", re.I)
 _ANCHOR = re.compile(r"</?a\b[^<>]*>", re.I)
@@ -51,7 +52,7 @@ def _decoded(body: bytes, charset: str | None) -> str | None:
 
 
 def _plainer_link(tag: re.Match[str]) -> str:
-    """Drop a tooltip, and the target of a cross-reference to code or to this page. Both clutter a sentence."""
+    """Drop what clutters a sentence: a tooltip, and the target of a reference to code or to this page."""
     attributes = _TOOLTIP.sub("", tag[2])
     if tag[1] in "aA" and (tag[3] or _NO_TARGET.search(attributes)):
         attributes = attributes.replace("href=", "data-href=")

@@ -57,13 +57,13 @@ class Corpus:
     def _narrow(self, keys: set[int]) -> None:
         self.allowed = keys if self.allowed is None else self.allowed & keys
 
-    def keep_sources(self, wanted: Callable[[Source], bool]) -> int:
-        """Return passages only from the wanted sources, and say how many of those there are."""
+    def keep_sources(self, wanted: Callable[[str, str], bool]) -> int:
+        """Return passages only from the sources whose label and origin are wanted, and count those."""
         spans = [
-            range(base + source.first, base + source.last + 1)
+            range(base + first, base + last + 1)
             for base, db in self._indexes.items()
-            for source in store.select(db)
-            if wanted(source)
+            for label, origin, first, last in db.execute("SELECT label, origin, first, last FROM sources")
+            if wanted(label, origin)
         ]
         self._narrow(set().union(*spans))
         return len(spans)

@@ -1,8 +1,4 @@
-"""The SQLite file behind an index: its format, and transactions that wait their turn.
-
-Each call opens a connection of its own. That costs a fraction of a millisecond, and in return a purge may
-delete the file while other servers run, and the write-ahead log is gone whenever the index is idle.
-"""
+"""The SQLite file behind an index: its format, and transactions that wait their turn."""
 
 import os
 import sqlite3
@@ -13,10 +9,12 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from ..tool import ToolError
+from .readers import borrowed
 
 FORMAT = 1
 # Shorter than Codex's own tool timeout, so that the reason still reaches the model.
 WRITE_PATIENCE_S = 280.0
+_LARGE_LOG_BYTES = 256 * 1024
 
 # The passages of a source are a partition of its text and have consecutive ids, first to last.
 _SCHEMA = (
@@ -40,14 +38,12 @@ _SCHEMA = (
 _creating = threading.Lock()
 
 
-class Busy(ToolError):
-    """Another process has been writing for longer than the caller would wait."""
-
-
 def _connect(path: Path) -> sqlite3.Connection:
     # mode=rw, because SQLite would create a missing file readable by everyone.
     with _creating:
-        return sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, timeout=60, isolation_level=None)
+        return sqlite3.connect(
+            f"{path.as_uri()}?mode=rw", uri=True, timeout=60, isolation_level=None, check_same_thread=False
+        )
 
 
 def _has_schema(db: sqlite3.Connection, path: Path) -> bool:
@@ -60,30 +56,29 @@ def _has_schema(db: sqlite3.Connection, path: Path) -> bool:
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection | None]:
     """One consistent view of the index, or None where nothing was ever stored."""
-    if not path.exists():
-        yield None
-        return
-    with closing(_connect(path)) as db:
-        db.execute("BEGIN")
-        yield db if _has_schema(db, path) else None
+    with borrowed(path, _connect) as db:
+        if db:
+            db.execute("BEGIN")
+        yield db if db and _has_schema(db, path) else None
 
 
-def _take_turn(db: sqlite3.Connection, durable: bool, patience: float, check: Callable[[], None]) -> None:
+def _take_turn(db: sqlite3.Connection, durable: bool, check: Callable[[], None]) -> None:
     # SQLite's own busy timeout cannot be cancelled, and does not cover the switch to WAL.
     db.execute("PRAGMA busy_timeout = 50")
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + WRITE_PATIENCE_S
     while True:
         try:
-            db.execute(f"PRAGMA synchronous = {'NORMAL' if durable else 'OFF'}")
-            db.execute("PRAGMA page_size = 8192")
-            db.execute("PRAGMA journal_mode = WAL")
+            # Setting up an empty file is not worth a wait for the disk.
+            db.executescript("PRAGMA synchronous = OFF; PRAGMA page_size = 8192; PRAGMA journal_mode = WAL")
+            if durable:
+                db.execute("PRAGMA synchronous = NORMAL")
             db.execute("BEGIN IMMEDIATE")
             return
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_PROTOCOL):
                 raise
         if time.monotonic() > deadline:
-            raise Busy("Another process is still writing to this index. Nothing was changed; try again.")
+            raise ToolError("Another process is still writing to this index. Nothing was changed; try again.")
         check()
         time.sleep(0.002)
 
@@ -93,18 +88,26 @@ def writing(
     path: Path,
     *,
     durable: bool = True,
-    patience: float = WRITE_PATIENCE_S,
     check_cancelled: Callable[[], None] = lambda: None,
 ) -> Iterator[sqlite3.Connection]:
     """One transaction: all of it is stored, or none. Only a `durable` one also survives a power cut."""
     _create(path)
     with closing(_connect(path)) as db:
-        _take_turn(db, durable, patience, check_cancelled)
+        _take_turn(db, durable, check_cancelled)
         if not _has_schema(db, path):
             for statement in _SCHEMA:
                 db.execute(statement)
         yield db
         db.execute("COMMIT")
+        _empty_large_log(db, path)
+
+
+def _empty_large_log(db: sqlite3.Connection, path: Path) -> None:
+    """While any reader stays connected, the write-ahead log would keep the size of the largest write."""
+    # The transaction is safe in the log, so a failure here must not be reported as its own.
+    with suppress(OSError, sqlite3.OperationalError):
+        if os.path.getsize(f"{path}-wal") > _LARGE_LOG_BYTES:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _create(path: Path) -> None:

@@ -4,6 +4,7 @@ import re
 import textwrap
 import time
 
+from ..budget import clipped
 from .passages import CODE, TITLE_SEPARATOR
 from .ranking import Match
 
@@ -65,7 +66,8 @@ def _excerpt(run: Run) -> str:
     last = line + text.count("\n")
     name = _name(first)
     heading = "" if name in text[: len(name) + 40] else f" {name}"
-    return f"L{line}{f'-{last}' * (last > line)}{heading}:\n{textwrap.dedent(text) if text[:1].isspace() else text}"
+    lines = f"L{line}-{last}" if last > line else f"L{line}"
+    return f"{lines}{heading}:\n{textwrap.dedent(text) if text[:1].isspace() else text}"
 
 
 def _hits(chosen: list[Match], limit: int) -> list[list[Run]]:
@@ -117,11 +119,6 @@ def _chosen(matches: list[Match], limit: int, budget: int) -> list[Match]:
         if budget < 60:
             break
     return chosen
-
-
-def clipped(text: str, budget: int) -> str:
-    data = text.encode()
-    return text if len(data) <= budget else data[: max(budget - 3, 0)].decode(errors="ignore") + "…"
 
 
 def write_hits(matches: list[Match], limit: int, budget: int, *, timeline: bool) -> str:

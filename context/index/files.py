@@ -1,30 +1,16 @@
 """Read a file as text, or say why it does not belong in an index."""
 
-import codecs
 import os
-import re
 import stat
-from fnmatch import translate
 
+from .credentials import holds_private_key
 from .limits import MAX_FILE_BYTES
 from .store import Document
 
 CREDENTIALS = "credentials"
-
-_CREDENTIAL_NAMES = """.env .env.* .env-* *.env .envrc .dev.vars *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks
-*.keystore *.kdbx *.keytab *.ovpn id_rsa* id_dsa* id_ecdsa* id_ed25519* .netrc _netrc .npmrc .pypirc .pgpass
-.my.cnf .s3cfg .boto .htpasswd .git-credentials .dockercfg .vault-token .*_history credentials .credentials*
-auth.json kubeconfig *.kubeconfig *.tfvars *.tfvars.json *.tfstate *.tfstate.* *.secret *.secrets .secrets
-secrets client_secret*.json service?account*.json"""
-_CREDENTIAL_NAME = re.compile(
-    "|".join(map(translate, _CREDENTIAL_NAMES.split()))
-    + r"|(.*[._-])?(secrets?|credentials?)([._-]\w+)?\.(json|ya?ml|toml|ini|txt|xml|csv|conf|cfg|properties)\Z"
-)
-CREDENTIAL_FOLDERS = frozenset({".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker", ".secrets"})
-_PRIVATE_KEY = re.compile(
-    r"PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]|[\w-]+: [^\n]*\n){1,20}+[A-Za-z0-9+/]{20}"
-)
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# Left to choose among all encodings, detection takes short Italian or Chinese texts for others.
+_LEGACY_ENCODINGS = ["cp1252", "gb18030"]
+_WIDE_ENCODINGS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 
 
 class Skipped(Exception):
@@ -35,23 +21,27 @@ def decode(data: bytes) -> str | None:
     """The text in these bytes, or None if they are binary."""
     if data.startswith(b"%PDF-"):
         return None
-    if b"\0" not in data[:8192]:
-        try:
-            return data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            pass
+    is_wide = b"\0" in data[:8192] or data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    if not is_wide:
+        text = data.decode("utf-8-sig", errors="replace")
+        broken = text.count("\ufffd") - data.count("\ufffd".encode())
+        # A few broken bytes, as in a log that was cut, do not make it another encoding.
+        if broken * 20 <= len(data) - len(text):
+            return text
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data).best()
-    return None if best is None else str(best)
+    best = from_bytes(
+        data, cp_isolation=_WIDE_ENCODINGS if is_wide else _LEGACY_ENCODINGS, threshold=0.6
+    ).best()
+    if best is None:
+        return None
+    text = str(best)
+    # Any bytes at all can pass for UTF-16, but only text has spaces or a byte order mark.
+    return None if is_wide and ("\0" in text or not (best.bom or " " in text or "\n" in text)) else text
 
 
 def stamp(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-
-
-def has_credential_name(path: str) -> bool:
-    return bool(_CREDENTIAL_NAME.match(os.path.basename(path).lower()))
 
 
 def read_file(path: str, label: str) -> Document:
@@ -65,6 +55,6 @@ def read_file(path: str, label: str) -> Document:
         text = decode(file.read(MAX_FILE_BYTES))
     if text is None:
         raise Skipped("binary")
-    if _PRIVATE_KEY.search(text):
+    if holds_private_key(text):
         raise Skipped(CREDENTIALS)
     return Document(label, text, "file", path, stamp(status))

@@ -8,7 +8,8 @@ from pathspec import GitIgnoreSpec
 
 from ..arguments import Index
 from ..tool import Call, ToolError
-from .files import CREDENTIAL_FOLDERS, CREDENTIALS, decode, has_credential_name
+from .credentials import has_credential_name, in_credential_folder
+from .files import CREDENTIALS, decode
 
 # Other people's code, and what tools generate. Naming such a folder as `path` indexes it.
 _NEVER_ENTERED = frozenset(
@@ -126,8 +127,7 @@ class Selection:
             return
         if self._extensions and not name.lower().endswith(self._extensions):
             return
-        in_credential_folder = not CREDENTIAL_FOLDERS.isdisjoint(path.split(os.sep))
-        if in_credential_folder or has_credential_name(name) or has_credential_name(path):
+        if in_credential_folder(path) or has_credential_name(name) or has_credential_name(path):
             self.skipped[CREDENTIALS] += 1
         elif len(self.files) == self._arguments.max_files:
             self.skipped["past maxFiles"] += 1

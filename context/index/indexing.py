@@ -7,10 +7,12 @@ from collections import Counter
 from pathlib import Path
 
 from ..arguments import Index
+from ..budget import counted
 from ..tool import Call, ToolError
 from . import store
+from .credentials import has_credential_name, in_credential_folder
 from .database import writing
-from .files import CREDENTIALS, Skipped, has_credential_name, read_file, stamp
+from .files import CREDENTIALS, Skipped, read_file, stamp
 from .limits import MAX_FILE_BYTES, MAX_FOLDER_FILES
 from .places import project_index
 from .store import Document
@@ -25,7 +27,7 @@ def index(arguments: Index, call: Call) -> str:
     if path.is_dir():
         return _index_folder(path, arguments, call)
     try:
-        if has_credential_name(str(path)):
+        if has_credential_name(str(path)) or in_credential_folder(str(path)):
             raise Skipped(CREDENTIALS)
         document = read_file(str(path), arguments.source or _label(path, call))
     except Skipped as reason:
@@ -60,9 +62,7 @@ def _index_one(document: Document, call: Call) -> str:
     with writing(project_index(call, create=True), check_cancelled=call.check_cancelled) as db:
         outcome, source = store.put(db, document, advance)
     verb = {"added": "Indexed", "updated": "Replaced", "unchanged": "Unchanged:"}[outcome]
-    return (
-        f'{verb} "{source.label}", {source.lines:,} lines, {source.bytes:,} bytes. Query it with ctx_search.'
-    )
+    return f"{verb} {store.described(source)}. Query it with ctx_search."
 
 
 def _index_file(db: sqlite3.Connection, path: str, label: str, call: Call) -> str:
@@ -120,6 +120,6 @@ def _folder_report(name: str, outcomes: Counter[str], skipped: Counter[str]) -> 
         return ", ".join(f"{count:,} {what}" for what, count in sorted(counts.items()))
 
     files = outcomes.total() - outcomes["removed"]
-    report = f"Indexed {files:,} file{'s' * (files != 1)} in {name}"
+    report = f"Indexed {counted(files, 'file')} in {name}"
     report += f": {listed(outcomes)}." if outcomes else "."
     return f"{report} Skipped: {listed(skipped)}." if skipped else report

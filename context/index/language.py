@@ -7,24 +7,26 @@ import Stemmer
 
 ENGLISH, ITALIAN, UNSPACED = "english", "italian", "unspaced"
 
-_ENGLISH = """a about am an and any anything are as at be been being but by can could did do does doing done
-for from had has have how i if in into is it its me my of on one or our please s shall should so some
-something such t than that the their them then there these they this those to us ve want was way we were what
-whats when where whether which who whom whose why will with would you your"""
-_ITALIAN = """a ad agli ai al all alla alle allo anche c che chi ci cio col come con cos cosa cui d da dagli
-dai dal dall dalla dalle degli dei del dell della delle dello deve devo di dove e ed essere fa faccio fare gli
-ha hanno ho i il in l la le lo ma mi mia mie miei mio modo ne negli nei nel nell nella nelle non o per perche
-piu posso possono puo qual quale quali quando quanto quello questa questo se serve servono si sia sono su sua
-sugli sui sul sull sulla sulle suo tra un una uno vengono viene voglio vorrei riesco suo loro"""
+_ENGLISH = """a about am an and any anything are as at be been being but by can could did do does
+doing done for from had has have how i if in into is it its me my of on one or our please s shall
+should so some something such t than that the their them then there these they this those to us ve
+want was way we were what whats when where whether which who whom whose why will with would you
+your"""
+_ITALIAN = """a ad agli ai al all alla alle allo anche c che chi ci cio col come con cos cosa cui d
+da dagli dai dal dall dalla dalle degli dei del dell della delle dello deve devo di dove e ed essere
+fa faccio fare gli ha hanno ho i il in l la le lo ma mi mia mie miei mio modo ne negli nei nel nell
+nella nelle non o per perche piu posso possono puo qual quale quali quando quanto quello questa
+questo se serve servono si sia sono su sua sugli sui sul sull sulla sulle suo tra un una uno vengono
+viene voglio vorrei riesco suo loro"""
 ENGLISH_FILLER = frozenset(_ENGLISH.split())
 ITALIAN_FILLER = frozenset(_ITALIAN.split())
 
-_LIGHT = """happen happens mean means get make use using used tell find out give need know work works like just
-still also there without inside up back another everything all each not no don doesn didn isn won cannot really
-actually possible defined implemented example best good right correct many much often already
-other two while after before getting gets kind thing things over
-usare significa vuol dire succede funziona senza tramite ancora tutto tutti bisogna possibile dentro ogni volta stato lui
-使用 需要 某个 时候 这个 那个 属于 没有 进行 用来 必要"""
+_LIGHT = """happen happens mean means get make use using used tell find out give need know work
+works like just still also there without inside up back another everything all each not no don doesn
+didn isn won cannot really actually possible defined implemented example best good right correct
+many much often already other two while after before getting gets kind thing things over usare
+significa vuol dire succede funziona senza tramite ancora tutto tutti bisogna possibile dentro ogni
+volta stato lui 使用 需要 某个 时候 这个 那个 属于 没有 进行 用来 必要"""
 # Words of a question that its answer often does without.
 LIGHT_WORDS = frozenset(_LIGHT.split())
 

@@ -1,7 +1,6 @@
 """Find a text's structure: its headings, its definitions and its fenced code blocks.
 
-Every pattern starts with a newline and is run over `"\\n" + text`. `re` finds a literal first character at
-C speed, and a match then starts at the offset that its line has in the text itself.
+Every pattern starts with a newline, because `re` finds a literal first character at C speed.
 """
 
 import re
@@ -17,8 +16,7 @@ MAX_NAME = 80
 # Definitions rank below every heading, and among themselves by indentation.
 DEFINITION = 10
 
-_PROSE = re.compile(
-    r"""\n(?![a-z\n]|[ ]++[^`~.])(?:
+_PROSE = r"""(?x)\n(?![a-z\n]|[ ]++[^`~.])(?:
         (?P<hashes>\#{1,6})[ ]+(?P<heading>\S.*)
       | (?P<rule>===+|---+|~~~+|\^\^\^+|\*\*\*+|\"\"\"+|\+\+\++|\#\#\#+)[ ]*(?=\n|\Z)
       | (?P<number>[0-9A-Z][0-9]?(?:\.[0-9]{1,2})+)\.?[ \xa0](?<![^\n]{20})(?P<numbered>\S.{0,100})(?=\n\n)
@@ -26,10 +24,7 @@ _PROSE = re.compile(
             (?P<fence>```+|~~~+)[^`\n]*(?=\n)
           | \.\.[ ](?:\w+:)?(?:\w*(?:function|method|class)|attribute|data|exception|decorator|macro|member
                 |type|var|\w*option|envvar|opcode|describe)::[ ]+(?P<described>[^\n(]+)
-    ))""",
-    re.VERBOSE,
-)
-# Left to be compiled on first use, which most texts never need.
+    ))"""
 _CODE = r"""(?x)\n(?P<indent>[ \t]{0,8}+)(?:
     (?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|abstract|final|async)[ ])*+
     (?:def|class|function\*?|fn|func(?:[ ]\([^)\n]*\))?|interface|trait|impl|module|sub|struct|enum|type)
@@ -67,6 +62,15 @@ def is_code(name: str, text: str) -> bool:
     return sample.startswith("#!") or len(_CODE_LINE.findall(sample)) * 10 > sample.count("\n") + 1
 
 
+def _lines_matching(pattern: str, text: str) -> Iterator[tuple[int, re.Match[str]]]:
+    """Each match, after the offset of the line that it starts on."""
+    # The first line has no newline before it, and a copy of the whole text would double the memory.
+    if first := re.match(pattern, "\n" + text[:2000]):
+        yield 0, first
+    for match in re.finditer(pattern, text):
+        yield match.start() + 1, match
+
+
 def _line_before(text: str, start: int) -> int:
     return text.rfind("\n", 0, max(start - 1, 0)) + 1
 
@@ -86,15 +90,14 @@ def _with_preamble(text: str, start: int) -> int:
 
 
 def _definitions(text: str) -> Iterator[Mark]:
-    for match in re.finditer(_CODE, "\n" + text):
+    for start, match in _lines_matching(_CODE, text):
         name = match[match.lastgroup or 0][:MAX_NAME]
-        yield Mark(_with_preamble(text, match.start()), DEFINITION + len(match["indent"]), name)
+        yield Mark(_with_preamble(text, start), DEFINITION + len(match["indent"]), name)
 
 
-def _underlined(text: str, match: re.Match[str], styles: dict[str, int]) -> Mark | None:
-    start = _line_before(text, match.start())
-    name = text[start : match.start()].strip()
-    rule = match["rule"]
+def _underlined(text: str, rule_start: int, rule: str, styles: dict[str, int]) -> Mark | None:
+    start = _line_before(text, rule_start)
+    name = text[start:rule_start].strip()
     if not name or len(name) > 120 or (len(rule) < len(name) and rule[0] not in "=-"):
         return None
     above = _line_before(text, start)
@@ -106,13 +109,13 @@ def _underlined(text: str, match: re.Match[str], styles: dict[str, int]) -> Mark
     return Mark(above if overlined else start, min(level, DEFINITION - 1), name[:MAX_NAME])
 
 
-def _named(match: re.Match[str]) -> Mark | None:
+def _named(start: int, match: re.Match[str]) -> Mark | None:
     if match["heading"]:
-        return Mark(match.start(), len(match["hashes"]), match["heading"][:MAX_NAME].rstrip("# "))
+        return Mark(start, len(match["hashes"]), match["heading"][:MAX_NAME].rstrip("# "))
     if match["numbered"]:
-        return Mark(match.start(), match["number"].count("."), match["numbered"][:MAX_NAME])
+        return Mark(start, match["number"].count("."), match["numbered"][:MAX_NAME])
     if match["described"]:
-        return Mark(match.start(), DEFINITION + len(match["indent"]), match["described"][:MAX_NAME].strip())
+        return Mark(start, DEFINITION + len(match["indent"]), match["described"][:MAX_NAME].strip())
     return None
 
 
@@ -129,16 +132,16 @@ def _prose_outline(text: str) -> Outline:
     found = Outline([], [])
     styles: dict[str, int] = {}
     fenced_until = 0
-    for match in _PROSE.finditer("\n" + text):
-        if match.start() < fenced_until:
+    for start, match in _lines_matching(_PROSE, text):
+        if start < fenced_until:
             continue
-        mark = _underlined(text, match, styles) if match["rule"] else _named(match)
+        mark = _underlined(text, start, match["rule"], styles) if match["rule"] else _named(start, match)
         if mark:
             found.marks.append(mark)
         # A row of tildes is a fence only while it is short; long ones are rules and overlines.
         elif (fence := match["fence"] or match["rule"]).startswith("`") or fence == "~~~":
-            fenced_until = _fence_end(text, fence, match.end())
-            found.fences.append((match.start(), fenced_until))
+            fenced_until = _fence_end(text, fence, text.find("\n", start) + 1 or len(text))
+            found.fences.append((start, fenced_until))
     return found
 
 

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .outline import Mark, is_code, outline
+from .outline import DEFINITION, Mark, is_code, outline
 
 # What a passage holds, as bits.
 PROSE = 1
@@ -42,7 +42,7 @@ def _sections(text: str, marks: list[Mark]) -> Iterator[tuple[int, int, str]]:
             start = mark.start
         kept = bisect_left(levels, mark.level)
         levels[kept:] = [mark.level]
-        names[kept:] = [_MARKUP.sub("", mark.name)]
+        names[kept:] = [mark.name if mark.level >= DEFINITION else _MARKUP.sub("", mark.name)]
     yield start, len(text), TITLE_SEPARATOR.join(names[-_TITLE_DEPTH:])
 
 
@@ -67,13 +67,13 @@ def _cut(text: str, start: int, end: int, size: int, fences: Fences) -> int:
     return cut
 
 
-def _content(text: str, start: int, end: int, fences: Fences) -> int:
+def _content(piece: str, start: int, fences: Fences) -> int:
     if fences:
+        end = start + len(piece)
         before = bisect_right(fences, (end, 0))
         if before and fences[before - 1][1] > start:
             first, last = fences[before - 1]
             return CODE if first <= start and end <= last else CODE | PROSE
-    piece = text[start:end]
     return CODE | PROSE if ">>> " in piece or "::\n\n" in piece else PROSE
 
 
@@ -90,6 +90,6 @@ def split(text: str, name: str = "") -> Iterator[Passage]:
             if fences and (fence := _fence_around(fences, start)):
                 cut = min(cut, fence[1])
             piece = text[start:cut]
-            yield Passage(line, CODE if code else _content(text, start, cut, fences), opens, title, piece)
+            yield Passage(line, CODE if code else _content(piece, start, fences), opens, title, piece)
             line += piece.count("\n")
             start, opens = cut, False

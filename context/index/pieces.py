@@ -59,7 +59,7 @@ def _sentences(text: str, start: int, end: int, content: int) -> list[Piece]:
 def _code_blocks(text: str) -> list[tuple[int, int]]:
     if ("```" in text or "~~~" in text) and (fences := outline(text, code=False).fences):
         return fences
-    blocks = []
+    blocks: list[tuple[int, int]] = []
     for match in _LITERAL_BLOCK.finditer(text):
         line = text.rfind("\n", 0, match.start()) + 1
         if not match["block"]:

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from ...hooks.context import data
-from ...hooks.rollouts import Rollout
 from ..tool import Call
 
 INDEX_FILE = "index.db"
@@ -15,10 +14,9 @@ def project_index(call: Call, *, create: bool = False) -> Path:
 
 
 def thread_index(call: Call, *, create: bool = False) -> Path:
-    if call.thread is None:
-        raise ValueError("this call belongs to no thread")
+    assert call.thread
     if create:
-        data.thread_folder(Rollout(thread_id=call.thread, path="", project=str(call.project)))
+        call.thread_folder()
     return Path(data.thread_path(call.thread), INDEX_FILE)
 
 

@@ -134,7 +134,8 @@ class _Reader:
             from .spelling import correction, run_together
 
             if len(parts := run_together(self.corpus, word)) > 1:
-                return self._name(parts)
+                self._name(parts)
+                return
             if meant := correction(self.corpus, word):
                 term = word_term(self.corpus, meant, self.language, share)
                 term.guess = meant

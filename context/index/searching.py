@@ -2,20 +2,22 @@
 
 from collections.abc import Collection
 from contextlib import nullcontext
+from functools import partial
 
 from ..arguments import Search
+from ..budget import clipped
 from ..tool import Call
 from . import freshness
 from .corpus import Corpus
 from .database import reading
-from .excerpts import clipped, write_hits
+from .excerpts import write_hits
 from .limits import BYTES_PER_HIT, MAX_REPLY_BYTES
 from .passages import CODE, PROSE
 from .places import project_index, thread_index
 from .query import read_query
 from .ranking import Ranker
 from .relatedness import is_related
-from .store import Source, storable
+from .store import storable
 from .thread import catch_up_with_journal
 
 NO_MATCH = "No match."
@@ -54,16 +56,14 @@ def _reply(corpus: Corpus, arguments: Search, budget: int) -> str:
     if not corpus.size:
         return f"{NO_MATCH} Nothing is indexed yet: use ctx_index or ctx_fetch_and_index."
     part = (arguments.source or "").casefold()
-    if part and not corpus.keep_sources(
-        lambda each: part in each.label.casefold() or _is_its_origin(part, each)
-    ):
+    if part and not corpus.keep_sources(partial(_is_named, part)):
         return f"{NO_MATCH} No source's label contains the text given as `source`; try without it."
     return _answers(corpus, arguments, budget, is_narrowed=bool(part))
 
 
-def _is_its_origin(part: str, source: Source) -> bool:
-    """A whole path or URL finds its source too. A bare word would find every file in a folder of that name."""
-    return len(part) > 1 and ("/" in part or "\\" in part) and source.origin.casefold().startswith(part)
+def _is_named(part: str, label: str, origin: str) -> bool:
+    """A path or URL finds its source too, from its start: a bare word would find a whole folder's files."""
+    return part in label.casefold() or (len(part) > 8 and origin.casefold().startswith(part))
 
 
 def _attempt(arguments: Search, call: Call, budget: int) -> tuple[str, list[str]]:
@@ -90,5 +90,5 @@ def search_output(call: Call, queries: list[str], labels: Collection[str], budge
     wanted = set(map(storable, labels))
     with reading(thread_index(call)) as db:
         corpus = Corpus(None, db)
-        corpus.keep_sources(lambda source: source.label in wanted)
+        corpus.keep_sources(lambda label, origin: label in wanted)
         return _answers(corpus, Search(queries), budget, is_narrowed=True)

@@ -32,8 +32,13 @@ def correction(corpus: Corpus, word: str) -> str | None:
     allowed = 1 if len(word) < _SHORTEST_WITH_TWO_SLIPS else 2
     # Reading the whole vocabulary would take longer than the rest of the search.
     counts = corpus.words_starting(word[:2])
-    near = extract(word, list(counts), scorer=OSA.distance, score_cutoff=allowed, limit=None)
-    ranked = [(distance, -counts[other], other) for other, distance, _ in near]
+    near = extract(word, list(counts), scorer=OSA.distance, score_cutoff=2, limit=None)
+    # The right letters in the wrong order are a slip of the fingers, even in a short word.
+    ranked = [
+        (distance, -counts[other], other)
+        for other, distance, _ in near
+        if distance <= allowed or (len(word) > _SHORTEST and sorted(other) == sorted(word))
+    ]
     if not ranked or min(ranked)[0] > 1:
         ranked += [(1, -count, other) for other, count in corpus.known(_slips_at_the_start(word)).items()]
     return min(ranked)[2] if ranked else None

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from ..budget import clipped, counted
 from .database import count_up, counter
 from .passages import split
 from .words import indexable, indexable_title
@@ -51,6 +52,10 @@ def select(db: sqlite3.Connection, condition: str = "1", *values: object) -> lis
 
 def find(db: sqlite3.Connection, label: str) -> Source | None:
     return next(iter(select(db, "label = ?", label)), None)
+
+
+def described(source: Source) -> str:
+    return f'"{clipped(source.label, 300)}", {counted(source.lines, "line")}, {counted(source.bytes, "byte")}'
 
 
 def texts(db: sqlite3.Connection, source: Source) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """A term is one thing that a query asks for, with every form in which a text may say it."""
 
 import math
-import os
 from collections.abc import Iterable
 
 from .corpus import Corpus
@@ -11,7 +10,7 @@ from .words import TITLE_MARK
 # How well each kind of form stands in for the word that was typed.
 INFLECTED = 0.87
 STAND_IN = 0.65
-# Below 1, this keeps one rare word from outweighing the rest: a question's rarest word is often not the text's.
+# This power keeps one rare word from outweighing the rest: a question's rarest word is often not the text's.
 RARITY = 0.65
 # A stand-in's passages count this much towards how common a term is.
 DILUTION = 0.1
@@ -50,7 +49,7 @@ class Term:
 
 def _same_stem(corpus: Corpus, word: str, language: str) -> dict[str, int]:
     (stem,) = stems([word], language)
-    start = os.path.commonprefix([word, stem])
+    start = stem if word.startswith(stem) else word[: max(len(stem) - 2, 2)]
     if len(start) < 4 and language == ENGLISH:
         # Too many words start so. A few look-ups are quicker than reading them all.
         counts = corpus.known({word, *inflections(stem, language), *inflections(word, language)})

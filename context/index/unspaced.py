@@ -81,5 +81,5 @@ def unspaced_terms(corpus: Corpus, text: str, *, is_japanese: bool, is_whole_que
     if is_whole_query and (not runs or len(text) == 2):
         yield _term(corpus, text)
         return
-    for run in (piece for run in runs for piece in _KATAKANA_RUN.split(run) if piece):
-        yield from _loanwords(corpus, run) if _KATAKANA_RUN.match(run) else _words(corpus, run)
+    for piece in filter(None, (piece for run in runs for piece in _KATAKANA_RUN.split(run))):
+        yield from _loanwords(corpus, piece) if _KATAKANA_RUN.match(piece) else _words(corpus, piece)
