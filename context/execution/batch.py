@@ -1,8 +1,9 @@
 """ctx_batch_execute: run shell commands, index their output for this thread, and answer queries from it."""
 
+import math
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import ExitStack
 
 from ..arguments import MAX_INDEXED_MIB, MAX_REPLY_BYTES, MAX_TIMEOUT_MS, BatchExecute, Search
@@ -16,7 +17,6 @@ from .execute import runtime_for, working_folder
 from .launchers import jobs_for
 from .process import Run
 from .report import both_ends, matching_lines, storage_notes
-from .runs import runs_path, stored_blocks
 from .script import Script
 
 # Half of the reply is for how the commands ended.
@@ -99,8 +99,9 @@ def _outcomes(runs: list[Run], labels: list[str], timeout: float) -> list[str]:
 def _findings(streams: dict[str, Capture], arguments: BatchExecute, room: int, call: Call) -> list[str]:
     wishes = [stream.size for stream in streams.values()]
     allowed = dict(zip(streams, shares(wishes, MAX_INDEXED_MIB << 20), strict=True))
-    index_output(call, _stored_texts(streams, allowed, call))
     cut = {label: stream for label, stream in streams.items() if allowed[label] < stream.size}
+    limits = {label: allowed[label] if label in cut else math.inf for label in streams}
+    index_output(call, ((label, _text(stream, limits[label])) for label, stream in streams.items()))
     parts = []
     if cut:
         names = clipped(", ".join(stream.name for stream in cut.values()), 200)
@@ -117,18 +118,5 @@ def _findings(streams: dict[str, Capture], arguments: BatchExecute, room: int, c
     return [*parts, "", searching.search_output(call, arguments.queries, streams.keys(), room)]
 
 
-def _stored_texts(
-    streams: dict[str, Capture], allowed: dict[str, int], call: Call
-) -> Iterator[tuple[str, str]]:
-    """What is on disk has been masked already, and has the line numbers that ctx_read uses."""
-    assert call.thread
-    folder = runs_path(call.thread)
-    for label, stream in streams.items():
-        if stream.fault:
-            raise stream.fault
-        texts, room = [], allowed[label] if allowed[label] < stream.size else float("inf")
-        for _, text in stored_blocks(folder / stream.name, whole=False):
-            texts.append(text)
-            if (room := room - size(text)) <= 0:
-                break
-        yield label, "".join(texts)
+def _text(stream: Capture, limit: float) -> str:
+    return "".join(text for _, text in stream.stored_start(limit))

@@ -4,8 +4,10 @@ import codecs
 import io
 import re
 from collections import deque
+from collections.abc import Iterator
 
 from ..arguments import MAX_REPLY_BYTES, MAX_STORED_MIB
+from ..budget import size
 from ..tool import Call
 from . import runs
 from .intent import Matcher
@@ -38,9 +40,10 @@ class Capture:
         self._pending = bytearray()
         self._line = 1
         self._stored = 0
-        self._unsaved: deque[tuple[int, str, int]] = deque()
+        self._unsaved: deque[runs.Block] = deque()
         self._unsaved_size = 0
         self._unmatched: runs.Block | None = None
+        self._only_block: str | None = None
 
     @property
     def lines(self) -> int:
@@ -51,18 +54,18 @@ class Capture:
         self._pending += data
         if len(self._pending) < BLOCK_BYTES:
             return
-        line, text, size = self._take(_block_end(self._pending))
+        line, text = self._take(_block_end(self._pending))
         self._matcher.feed(line, text)
-        if not self._unsaved and self._stored + size <= START_BYTES:
-            self._stored += size
+        if not self._unsaved and self._stored + size(text) <= START_BYTES:
+            self._stored += size(text)
             self._store(self.name, text)
         else:
-            self._hold(line, text, size)
+            self._hold(line, text)
 
     def close(self) -> None:
-        line, text, size = self._take(len(self._pending), final=True)
+        line, text = self._take(len(self._pending), final=True)
         self._unmatched = line, text
-        self._hold(line, text, size)
+        self._hold(line, text)
 
     def matcher(self) -> Matcher:
         """The matcher, once it has seen the whole stream. Most output is shown whole and never needs it."""
@@ -73,11 +76,23 @@ class Capture:
 
     def save(self) -> None:
         name = runs.end_name(self.name, self._unsaved[0][0]) if self.dropped else self.name
-        for _, text, _ in self._unsaved:
+        for _, text in self._unsaved:
             self._store(name, text)
         self._unsaved.clear()
 
-    def _take(self, end: int, final: bool = False) -> tuple[int, str, int]:
+    def stored_start(self, limit: float) -> Iterator[runs.Block]:
+        """About `limit` bytes from the start of what was saved, so masked, and numbered as ctx_read does."""
+        if self.fault:
+            raise self.fault
+        if self._only_block is not None:
+            yield 1, self._only_block
+            return
+        for line, text in runs.stored_blocks(runs.runs_path(self._call.thread) / self.name, whole=False):
+            yield line, text
+            if (limit := limit - size(text)) <= 0:
+                return
+
+    def _take(self, end: int, final: bool = False) -> runs.Block:
         data = bytes(self._pending[:end])
         del self._pending[:end]
         text = self._decoder.decode(data, final)
@@ -88,21 +103,22 @@ class Capture:
         self.tail = (self.tail + text[-MAX_REPLY_BYTES:])[-MAX_REPLY_BYTES:]
         line = self._line
         self._line += text.count("\n")
-        return line, text, len(text) if text.isascii() else len(text.encode())
+        return line, text
 
-    def _hold(self, line: int, text: str, size: int) -> None:
-        self._unsaved.append((line, text, size))
-        self._unsaved_size += size
+    def _hold(self, line: int, text: str) -> None:
+        self._unsaved.append((line, text))
+        self._unsaved_size += size(text)
         while self._unsaved_size > END_BYTES and len(self._unsaved) > 1:
-            first, _, freed = self._unsaved.popleft()
-            self._unsaved_size -= freed
+            first, freed = self._unsaved.popleft()
+            self._unsaved_size -= size(freed)
             first = self.dropped[0] if self.dropped else first
             self.dropped = first, max(first, self._unsaved[0][0] - 1)
 
     def _store(self, name: str, text: str) -> None:
         if self.fault is None:
             try:
-                runs.append(self._call, name, text)
+                masked = runs.append(self._call, name, text)
+                self._only_block = masked if self.size < BLOCK_BYTES else None
             except OSError as error:
                 # The command is already running, and its result is still worth having.
                 self.fault = error

@@ -67,7 +67,7 @@ def _run(arguments: Execute | ExecuteFile, folder: Path, file: Path | None, call
             notes = provide_content(file, script)
             call.bytes_handled += file.stat().st_size
         run.perform(jobs_for(arguments.language, name, script), deadline)
-    text = report(run, [*run.outcome(arguments.timeout), *notes], arguments.intent, call)
+    text = report(run, [*run.outcome(arguments.timeout), *notes], arguments.intent)
     if run.failed:
         raise ToolError(text)
     return text

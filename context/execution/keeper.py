@@ -24,6 +24,8 @@ else:
     import _signal as signal
     import _socket as socket
 
+assert sys.platform != "win32"
+
 PR_SET_CHILD_SUBREAPER = 36
 MARKER = "CONTEXT_MODE_KEEPER"
 # `tee >(gzip)` and the like finish a moment after the shell does.

@@ -14,6 +14,8 @@ from msgspec.structs import asdict
 from . import keeper
 from .jobs import POLL_SECONDS, READ_BYTES, Ending, Job, Sink
 
+assert sys.platform != "win32"
+
 MAX_IDLE_KEEPERS = 8
 # Imported, not run as a script, so that its bytecode is cached. It finds psutil on our own import path.
 START_KEEPER = "import sys; sys.path += sys.argv[1:]; import keeper; keeper.main()"

@@ -1,27 +1,22 @@
 """Put a run's output into a reply of bounded size."""
 
-import os
-from itertools import islice
-
 from ..arguments import MAX_REPLY_BYTES, MAX_STORED_MIB
 from ..budget import counted, first_bytes, last_bytes, shares, size
 from ..failures import explain
-from ..tool import Call
 from .capture import Capture
 from .intent import Line, Matcher
 from .process import Run
-from .runs import runs_path, stored_blocks
 
 # Whoever gives an intent wants the matching lines, unless the whole output costs little more.
 WHOLE_DESPITE_INTENT_BYTES = 4000
 MATCH_BYTES = 4500
-ENDS_BYTES, ENDS_BESIDE_MATCHES_BYTES = 6000, 2400
+ENDS_BYTES, ENDS_BESIDE_MATCHES_BYTES = 6000, 1600
 # A section's heading and the mark of its gap.
 FRAME_BYTES = 90
-FAILURE_SEARCH_BLOCKS = 64
+FAILURE_SEARCH_BYTES = 16 << 20
 
 
-def report(run: Run, facts: list[str], intent: str, call: Call) -> str:
+def report(run: Run, facts: list[str], intent: str) -> str:
     streams = {label: stream for label, stream in run.streams.items() if stream.characters}
     whole = "\n".join([*facts, *(_section(label, stream.head) for label, stream in streams.items())])
     complete = all(stream.characters == len(stream.head) for stream in streams.values())
@@ -32,7 +27,7 @@ def report(run: Run, facts: list[str], intent: str, call: Call) -> str:
     if intent:
         matchers = {label: stream.matcher() for label, stream in streams.items()}
     else:
-        matchers = {label: _failures(stream, call) for label, stream in streams.items() if run.failed}
+        matchers = {label: _failures(stream) for label, stream in streams.items() if run.failed}
     matches = matching_lines(
         matchers, "matching the intent" if intent else "that mention failure", MATCH_BYTES
     )
@@ -68,13 +63,11 @@ def storage_notes(run: Run) -> list[str]:
     return notes
 
 
-def _failures(stream: Capture, call: Call) -> Matcher:
+def _failures(stream: Capture) -> Matcher:
     """Why a run failed is wanted even when nobody asked."""
     matcher = Matcher("failures")
-    assert call.thread
-    path = runs_path(call.thread) / stream.name
-    if stream.characters > ENDS_BYTES // 2 and os.path.exists(path):
-        for block in islice(stored_blocks(path), FAILURE_SEARCH_BLOCKS):
+    if stream.characters > ENDS_BYTES // 2 and not stream.fault:
+        for block in stream.stored_start(FAILURE_SEARCH_BYTES):
             matcher.feed(*block)
     return matcher
 

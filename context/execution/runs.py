@@ -6,6 +6,7 @@ Where the middle of a stream was over the cap, its end is a second file, `NAME.f
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import TextIO
 
@@ -27,14 +28,22 @@ def new_run_id() -> str:
     return f"run-{os.urandom(4).hex()}"
 
 
-def runs_path(thread: str) -> Path:
+@cache
+def runs_path(thread: str | None) -> Path:
+    assert thread
     return Path(thread_path(thread), FOLDER)
 
 
-def append(call: Call, name: str, text: str) -> None:
-    folder = make_private_folder(os.path.join(call.thread_folder(), FOLDER))
+def append(call: Call, name: str, text: str) -> str:
+    """Add `text` to a stream's file, and return it as it was stored."""
+    folder = str(runs_path(call.thread))
+    if not os.path.isdir(folder):
+        call.thread_folder()
+        make_private_folder(folder)
+    masked = mask_secrets(text)
     with open(os.path.join(folder, name), "ab", opener=private_opener) as file:
-        file.write(mask_secrets(text).encode())
+        file.write(masked.encode())
+    return masked
 
 
 def end_name(name: str, line: int) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import venv
 from pathlib import Path
 from typing import NamedTuple
@@ -171,6 +172,18 @@ def test_long_typescript_still_imports_from_the_project(client):
     (client.sandbox.project / "word.ts").write_text("export enum Word { okapi }")
     code = f"import {{ Word }} from './word'; console.log(Word[0]) // {'x' * 200_000}"
     assert client.call("ctx_execute", language="typescript", code=code).text.endswith("okapi")
+
+
+@pytest.mark.skipif(not shutil.which("pwsh"), reason="PowerShell is not installed")
+def test_powershell_as_the_shell_of_a_windows_without_bash(sandbox):
+    start = "from hookrig.context import cli; from hookrig.context.execution.runtimes import LANGUAGES; "
+    start += "LANGUAGES['shell'] = ('pwsh',); cli.main()"
+    (sandbox.project / FILE_NAME).write_text(CONTENT, encoding="utf-8")
+    with Client(with_toolchains(sandbox), command=[sys.executable, "-c", start]) as client:
+        reply = client.call("ctx_execute_file", language="shell", code="$FILE_CONTENT", path=FILE_NAME)
+        assert reply == (f"exit code: 0\n--- stdout ---\n{CONTENT}", False)
+        assert client.shell("python -c 'exit(3)'").text.startswith("exit code: 3")
+        assert client.shell("Get-Item missing").failed
 
 
 @posix_only

@@ -13,7 +13,11 @@ _MODULE_PRELUDE = (
     "globalThis.require ??= (await import('node:module')).createRequire(process.cwd() + '/_'); "
     "process.execArgv = process.execArgv.filter(a => !a.startsWith('--input-type')); "
 )
-_REQUIRE_FROM_THE_PROJECT = "require = require('node:module').createRequire(process.cwd() + '/_.ts'); "
+_LOAD_AS_IF_IN_THE_PROJECT = """const Module = require('node:module'), path = require('node:path');
+const snippet = new Module(path.resolve('_.ts'));
+snippet.filename = snippet.id;
+snippet.paths = Module.createRequire(snippet.id).resolve.paths('_');
+require.extensions['.ts'](snippet, path.join(__dirname, 'script.ts'));"""
 
 
 def _source(script: Script, module: bool) -> str:
@@ -51,7 +55,8 @@ def tsx(script: Script) -> list[Job]:
         return [script.job(*["--input-type=module"] * module, f"--eval={source}")]
     if module:
         return [script.job(script.file("script.mts", source))]
-    return [script.job(script.file("script.cts", _REQUIRE_FROM_THE_PROJECT + source))]
+    script.file("script.ts", source)
+    return [script.job(script.file("start.cjs", _LOAD_AS_IF_IN_THE_PROJECT))]
 
 
 def bun(script: Script) -> list[Job]:
