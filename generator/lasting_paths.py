@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from .pack_hooks import Runtime
-from .quoting import posix_quote, powershell_string
+from .quoting import shell_word
 
 # The buckets of uv's cache that hold environments. They keep these names wherever the cache is.
 _UV_BUCKET = re.compile(r"(archive|builds|environments)-v\d+")
@@ -44,4 +44,4 @@ def _our_source() -> str:
     source = origin.get("url", "hookrig")
     if "vcs_info" in origin:
         source = f"{origin['vcs_info']['vcs']}+{source}@{origin['vcs_info']['commit_id']}"
-    return powershell_string(source) if os.name == "nt" else posix_quote(source)
+    return shell_word(source)

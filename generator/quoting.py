@@ -1,5 +1,6 @@
 """Turn an argument list into a command line that a shell hands back unchanged."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterable
@@ -35,3 +36,8 @@ def powershell_command(argv: Iterable[str]) -> str:
     words = [word if _POWERSHELL_BARE_WORD.fullmatch(word) else powershell_string(word) for word in arguments]
     # Without `&`, a quoted program is a string to print.
     return " ".join(["&", powershell_string(program), *words])
+
+
+def shell_word(word: str) -> str:
+    """`word` as a user of this system would type it into their shell."""
+    return powershell_string(word) if os.name == "nt" else posix_quote(word)

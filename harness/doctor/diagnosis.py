@@ -58,7 +58,7 @@ def diagnose(
             diagnosis.server, server_findings = check_server(setup, sandbox)
             findings += server_findings
     expected = {*asked_packs, "context"} if has_server else set(asked_packs)
-    findings += [_not_installed(home, pack) for pack in PACKS if pack in expected - installed]
+    findings += [_not_installed(setup, pack) for pack in PACKS if pack in expected - installed]
     findings += _hook_findings(setup, diagnosis.hooks)
     diagnosis.findings = list(dict.fromkeys(findings))
     return diagnosis
@@ -99,9 +99,9 @@ def _listing(diagnosis: Diagnosis, sandbox: Sandbox) -> Listing | None:
     return listing
 
 
-def _not_installed(home: CodexHome, pack: str) -> Finding:
-    message, fix = f"the {pack} pack's hooks are not installed", f"Run: hookrig install --pack {pack}"
-    return Finding("not-installed", "error", home.hooks_file, 1, message, fix)
+def _not_installed(setup: Setup, pack: str) -> Finding:
+    message, fix = f"the {pack} pack's hooks are not installed", f"Run: {setup.install_line(pack)}"
+    return Finding("not-installed", "error", setup.home.hooks_file, 1, message, fix)
 
 
 def _hook_findings(setup: Setup, hooks: list[Verdict]) -> Iterator[Finding]:
@@ -112,4 +112,4 @@ def _hook_findings(setup: Setup, hooks: list[Verdict]) -> Iterator[Finding]:
                 yield from problem_findings(file, "config", "file")
     for hook in hooks:
         yield from (*hook.reasons, *hook.cautions)
-    yield from duplicate_findings(hooks)
+    yield from duplicate_findings(hooks, setup)

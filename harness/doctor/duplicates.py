@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from ..findings import Finding
+from .sources import Setup
 from .verdicts import Verdict
 
 _FOLDERS_AND_QUOTES = re.compile(r"""["'][^"']*[/\\]|[^\s"']*[/\\]|["']""")
 
 
-def duplicate_findings(verdicts: list[Verdict]) -> Iterator[Finding]:
+def duplicate_findings(verdicts: list[Verdict], setup: Setup) -> Iterator[Finding]:
     # A copy that only awaits review is about to run. One that is off or skipped is not.
     waiting = ("untrusted", "modified")
     live = [verdict for verdict in verdicts if all(reason.rule in waiting for reason in verdict.reasons)]
@@ -22,7 +23,7 @@ def duplicate_findings(verdicts: list[Verdict]) -> Iterator[Finding]:
             if "plugin" in (verdict.origin, twin.origin):
                 fix = "Keep one: switch the plugin off under /plugins, or remove the manual install."
             elif verdict.owner and verdict.file == twin.file and verdict.origin == "home":
-                fix = f"Run: hookrig install --pack {verdict.owner.pack}"
+                fix = f"Run: {setup.install_line(verdict.owner.pack)}"
             yield Finding("duplicate-handler", "warning", verdict.file, verdict.line, message, fix)
         for likeness in offered:
             first.setdefault(likeness, verdict)

@@ -14,8 +14,6 @@ from ..rules import Severity
 from ..sandbox import Sandbox
 from .sources import Setup, line_of
 
-_REINSTALL = "Run: hookrig install --pack context"
-
 
 @dataclass
 class ServerCheck:
@@ -28,6 +26,7 @@ class ServerCheck:
 def check_server(setup: Setup, sandbox: Sandbox) -> tuple[ServerCheck, list[Finding]]:
     entry, line = table(setup.config, *SERVER), line_of(setup.config_file, *SERVER)
     check, findings = ServerCheck(is_our_server(entry)), []
+    reinstall = f"Run: {setup.install_line('context')}"
 
     def report(
         rule: str, message: str, fix: str, severity: Severity = "error", detail: str | None = None
@@ -36,21 +35,21 @@ def check_server(setup: Setup, sandbox: Sandbox) -> tuple[ServerCheck, list[Find
 
     if not check.registered:
         state = "is another program than ours" if entry else "is not registered"
-        report("server-missing", f"the MCP server {SERVER_NAME} {state}", _REINSTALL)
+        report("server-missing", f"the MCP server {SERVER_NAME} {state}", reinstall)
         return check, findings
     if not is_enabled(entry):
         report("server-disabled", f"the MCP server {SERVER_NAME} is switched off", "Remove enabled = false.")
     for name in SHARED_VARIABLES:
         if name not in passed_variables(entry) and name not in table(entry, "env"):
             message = f"env_vars lacks {name}, so the server and the hooks may keep separate data"
-            report("split-data-root", message, _REINSTALL, "warning")
+            report("split-data-root", message, reinstall, "warning")
     for name in split_data_root(entry, setup.home):
         message = f"`env` sets {name} for the server alone, so it and the hooks keep separate data"
         report("split-data-root", message, f"Remove it there, and set {name} where you start Codex.")
     try:
         _start(str(entry.get("command")), sandbox, check)
     except HarnessError as error:
-        report("server-fails", f"the MCP server {SERVER_NAME} does not start", _REINSTALL, detail=str(error))
+        report("server-fails", f"the MCP server {SERVER_NAME} does not start", reinstall, detail=str(error))
     return check, findings
 
 

@@ -6,10 +6,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ...generator.codex_config import FEATURE_FLAGS, CodexHome, disabling_flag, enabled_plugins, table
+from ...generator.codex_config import (
+    FEATURE_FLAGS,
+    CodexHome,
+    disabling_flag,
+    enabled_plugins,
+    find_home,
+    table,
+)
 from ...generator.events import Version
 from ...generator.handlers import Handler
 from ...generator.hookfile import HookFile, read_hook_file
+from ...generator.quoting import shell_word
 from ...generator.trust import STATE, is_enabled, key_source, trust_key
 from ...hooks.sophia.discovery import folders_from_root, main_checkout, trust_level
 from ..findings import Finding
@@ -49,6 +57,13 @@ class Setup:
     def home_folder(self) -> Path:
         """The home as the trust records spell it."""
         return self.sources[0].target.root
+
+    def install_line(self, pack: str) -> str:
+        """The command that installs `pack` into this home, which need not be the user's usual one."""
+        where = (
+            "" if self.home.path == find_home().path else f" --home {shell_word(str(self.home.path.parent))}"
+        )
+        return f"hookrig install{where} --pack {pack}"
 
 
 def read_setup(home: CodexHome, cwd: Path, version: Version) -> Setup:

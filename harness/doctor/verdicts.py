@@ -90,9 +90,9 @@ def _judge(handler: Handler, source: Source, setup: Setup, listing: Listing | No
         message, fix = "this hook is switched off", "To use it, switch it on under /hooks in Codex."
         verdict.reasons.append(handler_finding("hook-disabled", handler, message, fix, severity="note"))
     elif not (source.plugin and source.obstacle):
-        verdict.reasons += _trust_findings(verdict)
+        verdict.reasons += _trust_findings(verdict, setup)
         if verdict.owner and verdict.owner.hook and not source.plugin:
-            _check_our_command(handler, verdict, verdict.owner)
+            _check_our_command(handler, verdict, verdict.owner, setup)
         else:
             _check_other_handler(handler, verdict, source, setup)
     return verdict
@@ -106,7 +106,7 @@ def _not_loaded(file: Path, listing: Listing) -> Finding:
     )
 
 
-def _trust_findings(verdict: Verdict) -> list[Finding]:
+def _trust_findings(verdict: Verdict, setup: Setup) -> list[Finding]:
     """The same finding for all such hooks of a file, so that it is reported once."""
     if verdict.trust not in ("untrusted", "modified"):
         return []
@@ -118,7 +118,7 @@ def _trust_findings(verdict: Verdict) -> list[Finding]:
     whose, fix = "hooks", "Start Codex and review them under /hooks."
     if verdict.owner and verdict.owner.hook and verdict.origin == "home":
         whose = f"{verdict.owner.pack} hooks"
-        fix = f"{fix[:-1]}, or run: hookrig install --pack {verdict.owner.pack} --trust"
+        fix = f"{fix[:-1]}, or run: {setup.install_line(verdict.owner.pack)} --trust"
     return [Finding(verdict.trust, "error", verdict.file, 1, f"Codex skips {whose} that {state}", fix)]
 
 
@@ -143,14 +143,14 @@ def _check_other_handler(handler: Handler, verdict: Verdict, source: Source, set
         verdict.reasons.append(handler_finding("unknown-mcp-server", handler, message, fix, severity="error"))
 
 
-def _check_our_command(handler: Handler, verdict: Verdict, owner: Owner) -> None:
+def _check_our_command(handler: Handler, verdict: Verdict, owner: Owner, setup: Setup) -> None:
     try:
         words = shlex.split(handler.command)
         launcher = next(index for index, word in enumerate(words) if word.endswith("launch.py"))
         runtime = Runtime(Path(words[words.index("-I", 1, launcher) - 1]), Path(words[launcher]))
     except (ValueError, StopIteration):
         return
-    fix = f"Run: hookrig install --pack {owner.pack}"
+    fix = f"Run: {setup.install_line(owner.pack)}"
     for rule, path in (("missing-program", runtime.python), ("missing-script", runtime.launcher)):
         if path.is_absolute() and not path.is_file():
             message = f"{path} has been moved or deleted"
@@ -205,7 +205,7 @@ def _only_listed(key: str, hook: dict[str, Any], setup: Setup) -> Verdict:
     verdict = Verdict(
         event, command, file, 1, hook["source"], None, hook["matcher"], key, hook["trustStatus"]
     )
-    verdict.reasons = [*setup.obstacles, *_trust_findings(verdict)]
+    verdict.reasons = [*setup.obstacles, *_trust_findings(verdict, setup)]
     if not hook["enabled"]:
         verdict.reasons.append(
             Finding("hook-disabled", "note", file, 1, "a hook is switched off", "See /hooks.")

@@ -84,7 +84,9 @@ def test_a_healthy_install_runs_every_hook_and_starts_its_server(sandbox):
 
 def test_a_missing_pack_is_a_problem_only_when_it_is_asked_for(sandbox):
     assert rules(doctor(sandbox, "--home", sandbox.root / "nowhere", status=0)) == []
-    assert rules(doctor(sandbox, "--pack", "context")) == ["not-installed"]
+    (finding,) = doctor(sandbox, "--pack", "context", "--home", sandbox.root / "other home")["findings"]
+    assert finding["rule"] == "not-installed"
+    assert finding["fix"] == f"Run: hookrig install --home '{sandbox.root / 'other home'}' --pack context"
 
 
 @posix_only
