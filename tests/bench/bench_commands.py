@@ -36,7 +36,8 @@ def uninstall(side, number):
 
 
 def doctor(side, number):
-    return side.hookrig("doctor", "--json").expect("sophia", "context")
+    # Its finding is that the user's own hooks are not trusted yet.
+    return side.hookrig("doctor", status=1).expect("sophia pack", "context pack", "untrusted")
 
 
 def lint(side, number):

@@ -73,7 +73,7 @@ def scaling(bench, server):
 
     def execute(lines, number):
         reply = print_log(server, lines).expect(LOG_FAULT)
-        runs[lines] = re.search(r"\br\d+\b", reply.text)[0]
+        runs[lines] = re.search(r"run-[0-9a-f]{8}", reply.text)[0]
         return reply
 
     def read(lines, number):

@@ -17,6 +17,11 @@ def direct_argv(handler):
     return [word[1:-1].replace("''", "'") if word.startswith("'") else word for word in words]
 
 
+def pytest_runtest_setup(item):
+    if getattr(item, "callspec", None) and item.callspec.params.get("hookrig_layout") == "symlink":
+        pytest.skip("Wine cannot create a junction")
+
+
 @pytest.fixture(autouse=True)
 def launch_directly(request):
     if "hookrig" in request.fixturenames:

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -22,6 +21,7 @@ HOW_TO_INSTALL = {
     "wine": "apt-get install --no-install-recommends wine wine64",
     "ip": "apt-get install iproute2",
     "unshare": "apt-get install util-linux",
+    "ld": "apt-get install binutils",
     "micromamba": "see mamba.readthedocs.io",
     "uv": "pip install uv",
 }
@@ -85,14 +85,23 @@ def install_python():
         wine_or_exit(BASE / "python.exe", "-m", "venv", "--without-pip", windows_path(VENV))
 
 
+def install_random_library():
+    """Rust programs ask bcryptprimitives.dll for random bytes. Wine 8 has the function only elsewhere."""
+    library = PREFIX / "drive_c" / "windows" / "system32" / "bcryptprimitives.dll"
+    if not library.exists():
+        exports = CACHE / "bcryptprimitives.def"
+        exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n", encoding="ascii")
+        subprocess.run(["ld", "-m", "i386pep", "--shared", "-e", "0", "-o", library, exports], check=True)
+
+
 def install_dependencies():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-    wanted = [*project["project"]["dependencies"], *project["dependency-groups"]["test"], "pip"]
-    wanted = [name for name in wanted if not name.startswith("openai-codex")]
+    wanted = ["-r", "pyproject.toml", "--group", "test", "pip"]
     platform = ["--python-version", PYTHON_VERSION, "--python-platform", "x86_64-pc-windows-msvc"]
-    target = ["--target", VENV / "Lib" / "site-packages", "--only-binary", ":all:"]
+    target = ["--target", VENV / "Lib" / "site-packages", "--only-binary", ":all:", "--compile-bytecode"]
     subprocess.run(
-        ["uv", "pip", "install", "-q", "-p", sys.executable, *platform, *target, *wanted], check=True
+        ["uv", "pip", "install", "-q", "-p", sys.executable, *platform, *target, *wanted],
+        cwd=ROOT,
+        check=True,
     )
 
 
@@ -109,9 +118,14 @@ def install_hookrig():
         )
 
 
-def set_up():
-    require_programs()
+def lock_cache():
+    """Wait for other runs, and keep them out until this process ends: they share one Wine server."""
     CACHE.mkdir(parents=True, exist_ok=True)
+    os.lockf(os.open(CACHE / "lock", os.O_CREAT | os.O_WRONLY), os.F_LOCK, 0)
+
+
+def set_up():
     install_python()
+    install_random_library()
     install_dependencies()
     install_hookrig()
