@@ -47,8 +47,9 @@ def run(*argv, cwd, env=None):
 
 
 def commit_clean_copy(folder):
-    """A repository of the checkout's tracked files, without leftovers such as an old build/."""
-    for name in run("git", "ls-files", "-z", cwd=CHECKOUT).split("\0"):
+    """A repository of the checkout's files, without ignored leftovers such as an old build/."""
+    listing = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=CHECKOUT)
+    for name in listing.split("\0"):
         if (CHECKOUT / name).is_file():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(CHECKOUT / name, folder / name)
@@ -103,7 +104,11 @@ def use_installation(commands, root):
     report = json.loads(call("hookrig", "doctor", "--json"))
     assert report["codex_consulted"] and report["server"]["starts"], report
     call("context-mode", "doctor")
+    config = sandbox.codex_home / "config.toml"
+    installed = config.read_bytes()
     take_a_turn(sandbox)
+    # The engine rewrites its sandbox's config.toml to trust the project.
+    config.write_bytes(installed)
     call("hookrig", "uninstall")
     assert {name: (sandbox.codex_home / name).read_bytes() for name in USER_FILES} == USER_FILES
     assert any((sandbox.codex_home / "context-mode").iterdir())

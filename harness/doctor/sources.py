@@ -60,10 +60,9 @@ class Setup:
 
     def install_line(self, pack: str) -> str:
         """The command that installs `pack` into this home, which need not be the user's usual one."""
-        where = (
-            "" if self.home.path == find_home().path else f" --home {shell_word(str(self.home.path.parent))}"
-        )
-        return f"hookrig install{where} --pack {pack}"
+        if self.home.path == find_home().path:
+            return f"hookrig install --pack {pack}"
+        return f"hookrig install --home {shell_word(str(self.home.path.parent))} --pack {pack}"
 
 
 def read_setup(home: CodexHome, cwd: Path, version: Version) -> Setup:
