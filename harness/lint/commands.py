@@ -75,11 +75,11 @@ def _main_faults(handler: Handler, places: Places) -> tuple[list[Fault], list[Pa
     if looks_like_windows(command):
         message = '"command" is written for Windows, so it fails on Linux and macOS'
         fix = 'Keep it in "commandWindows", and give "command" a line for sh.'
-        return [Fault("windows-only-command", message, fix, "note" if os.name == "nt" else None)], []
+        return [] if os.name == "nt" else [Fault("windows-only-command", message, fix)], []
     walk = read_posix_command(command, places)
     if os.name == "nt":
         # What Linux or macOS have installed cannot be seen from here.
-        return [fault for fault in walk.faults if fault.rule != "missing-program"], walk.scripts
+        return [fault for fault in walk.faults if not fault.rule.startswith("missing-")], walk.scripts
     return walk.faults, walk.scripts
 
 

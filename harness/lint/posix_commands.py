@@ -14,7 +14,6 @@ from .variables import is_never_set, variable_fault
 
 MAX_VALUE = 4096
 
-_TESTS = {"[", "[[", "test", "which", "type", "hash"}
 _MAKERS = {"cp", "mv", "ln", "tee", "install", "chmod", "curl", "wget", "make", "cargo", "tsc"}
 _HARMLESS = {"echo", "printf", "true", ":", "exit", "false"}
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)=")
@@ -31,6 +30,7 @@ class Walk:
     cwd: str = at.START
     # Once the line tests for something, a file or variable that it then uses may well be optional.
     guarded: bool = False
+    looks_for_programs: bool = False
     # The same goes for a file that the line may have made itself.
     makes_files: bool = False
     # After `source`, `eval` or a change to PATH, any variable may be set and any program found.
@@ -63,13 +63,13 @@ class Walk:
                 shell = shells.setdefault(command.groups[:end], shell.subshell())
             shell.command(command, optional=has_other_way or command.before == "||")
             self.guarded |= shell.guarded
+            self.looks_for_programs |= shell.looks_for_programs
 
     def command(self, command: Command, optional: bool) -> None:
-        words = self.assignments([*command.words])
+        words = self.assignments(command.words)
         names = [word.source if word.literal is None else word.literal for word in words]
         name = names[0] if names else ""
-        if name in _TESTS or names[:2] in (["command", "-v"], ["command", "-V"]) or "]]" in names:
-            self.guarded = True
+        self.note_tests(names)
         roles = find_roles(names)
         files = (roles.program, roles.script) if roles else ()
         values = [self.value(word.parts, index in files) for index, word in enumerate(words)]
@@ -81,15 +81,21 @@ class Walk:
         elif name in ("read", "for"):
             self.variables |= dict.fromkeys(names[1:], at.UNKNOWN)
         elif roles:
-            self.run(words, values, roles.program, executed=True, optional=optional)
-            if roles.script is not None:
-                # A line goes on without a profile that it could not source, unless && stops it.
-                optional |= name in (".", "source") and command.after not in ("&&", "")
-                self.run(words, values, roles.script, executed=False, optional=optional)
+            # A line goes on without a profile that it could not source, unless && stops it.
+            optional |= name in (".", "source") and command.after not in ("&&", "")
+            for index in (index for index in files if index is not None):
+                self.run(words, values, index, executed=index == roles.program, optional=optional)
             if roles.inner is not None:
                 self.inner_shell(values[roles.inner], names[: roles.inner])
         self.altered |= name in (".", "source", "eval")
         self.makes_files |= name in _MAKERS or any(SCRIPT_SUFFIX.search(path) for path in outputs)
+
+    def note_tests(self, names: list[str]) -> None:
+        name = names[0] if names else ""
+        if name in ("which", "type", "hash") or names[:2] == ["command", "-v"]:
+            self.looks_for_programs = True
+            self.guarded |= any("/" in word or "$" in word for word in names)
+        self.guarded |= name in ("[", "[[", "test") or "]]" in names
 
     def inner_shell(self, line: str, before: list[str]) -> None:
         """Follow `sh -c LINE`. What the outer shell has expanded reaches the inner one as bare text."""
@@ -183,7 +189,8 @@ class Walk:
             self.faults.append(fault)
             return
         if executed and "/" not in value and not at.is_absolute(value):
-            if not (optional or self.altered or value in BUILTINS or set(value) & {*at.FOLDERS}):
+            is_sure = not (optional or self.altered or self.looks_for_programs or {*value} & {*at.FOLDERS})
+            if is_sure and value not in BUILTINS:
                 self.faults += self.places.program_faults(value)
             return
         # An unquoted variable may hold a program together with its arguments.
@@ -212,10 +219,10 @@ class Walk:
 
 
 def _pasted_character(word: Word, is_program: bool) -> Fault | None:
-    """Documents and input methods turn spaces and quotes into look-alikes, which a shell takes for letters."""
+    """Documents and input methods turn spaces and quotes into look-alikes."""
     pattern = r"^[“”‘’]|^[\w.]*[\xa0\u200b\u3000]" if is_program else "^[“”‘’]"
     if found := re.match(pattern, word.source):
-        message = f"{quoted(spelt(word.source))} holds U+{ord(found[0][-1]):04X}, which is no space or quote to a shell"
+        message = f"{quoted(spelt(word.source))} holds U+{ord(found[0][-1]):04X}, a letter to the shell"
         return Fault("shell-syntax", message, "Type it again, with plain spaces and straight quotes.")
     return None
 

@@ -74,6 +74,7 @@ FAULTY = [
     ("missing-script", f'cd "{TOP}" && sh ok.sh'),
     ("missing-script", "sh hooks/gone.sh"),
     ("missing-script", f"bash -lc 'sh \"{TOP}/gone\"'"),
+    ("missing-script", f'command -v python3 >/dev/null && python3 "{TOP}/hooks/gone.py"'),
     ("missing-program", "gone.py"),
     ("relative-path", "python3 hooks/ok.py"),
     ("relative-path", "./hooks/ok.sh"),
