@@ -71,8 +71,7 @@ def losses(plain: Behaviour, other: Behaviour, sources: dict[str, str], moved: b
     found |= _reply_losses(plain, other) | file_losses(plain.activity, other.activity, sources)
     source = "\n".join(sources.values())
     missed_a_file = any(key.rpartition("/")[2] in source for key in plain.activity.read - other.activity.read)
-    # Text that is cut to a fixed length loses its last words when a path in it grows.
-    if (missed_a_file or not moved) and len(plain.text) != len(other.text):
+    if (missed_a_file or not moved) and not _is_cut_to_length(plain.text, other.text):
         found |= {Loss("words", word) for word in plain.words - other.words}
     if moved:
         misplaced = (
@@ -80,6 +79,12 @@ def losses(plain: Behaviour, other: Behaviour, sources: dict[str, str], moved: b
         )
         found |= {Loss("scatter", "") for _ in misplaced}
     return found
+
+
+def _is_cut_to_length(first: str, second: str) -> bool:
+    """Text of a fixed length loses its last words when a path in it grows."""
+    gaps = (len(first) - len(second), len(first.encode()) - len(second.encode()))
+    return len(first) > 40 and min(map(abs, gaps)) <= 1
 
 
 def _reply_losses(plain: Behaviour, other: Behaviour) -> set[Loss]:

@@ -4,6 +4,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ..contract import context_for_model
 from ..isolation.strays import command_lines, find_strays, lasting_strays
 from ..isolation.worker import Progress
 from ..isolation.workspace import Workspace
@@ -43,6 +44,8 @@ class ExplainedRun:
     duration_ms: float
     # Whether the handler is async, so that Codex does not wait for it.
     background: bool = False
+    # The context as the model gets it, after any cut.
+    context: list[str] = field(default_factory=list)
     # The real Codex reports none of the rest.
     exit_code: int | None = None
     stdout: str | None = None
@@ -108,6 +111,7 @@ def _explain(outcome: Outcome, stage: Stage) -> ExplainedRun:
         entries=[Said(kind, undo(text)) for kind, text in verdict.entries],
         duration_ms=round(output.duration_ms, 1),
         background=handler.is_async,
+        context=[undo(text) for text in context_for_model(handler, verdict)],
         exit_code=output.exit_code,
         stdout=undo(output.stdout[:MAX_SHOWN]),
         stderr=undo(output.stderr[-MAX_SHOWN:]),

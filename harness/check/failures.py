@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ..contract import EXIT_2_BLOCKS
@@ -16,11 +17,11 @@ _NO_SCRIPT = re.compile(
     re.MULTILINE,
 )
 _NO_PROGRAM = re.compile(
-    r"command not found: (\S+)|([^\s:]+): (?:command )?not found"
+    r"command not found: (\S+)|(?<![^\s:])([^\s:]+): (?:command )?not found"
     r"|env: .(\S+).: No such file|term '(.+?)' is not rec"
 )
 _UNSET = re.compile(
-    r"(\w+): (?:unbound variable|parameter (?:null or )?not set)|KeyError: '([A-Z][A-Z0-9_]+)'"
+    r"\b(\w+): (?:unbound variable|parameter (?:null or )?not set)|KeyError: '([A-Z][A-Z0-9_]+)'"
 )
 # Shells, Python, argparse and jq exit with 2 on these, which Codex takes for a deliberate block.
 _ACCIDENTAL_2 = re.compile(
@@ -31,7 +32,7 @@ _CRASH = re.compile(
 )
 _ERROR_LINE = re.compile(r"^(?:[\w.]*(?:Error|Exception)\b|jq: |panic: ).*", re.MULTILINE)
 _PYTHON_FRAME = re.compile(r'^  File "(.+)", line (\d+)', re.MULTILINE)
-_OTHER_FRAME = re.compile(r"([\w.-]+\.(?:[cm]?[jt]s|sh|rb|pl)):(?: line )?(\d+)")
+_OTHER_FRAME = re.compile(r"(?<![\w.-])([\w.-]+\.(?:[cm]?[jt]s|sh|rb|pl)):(?: line )?(\d+)")
 _NO_FILE = re.compile(r"No such file|ENOENT|FileNotFoundError|cannot find the (file|path)")
 _NO_NETWORK = re.compile(
     r"network is unreachable|could not resolve|name resolution|nodename nor|getaddrinfo|ENOTFOUND|EAI_AGAIN"
@@ -42,13 +43,15 @@ _NO_NETWORK = re.compile(
 _NO_LOGIN = re.compile(
     r"\b(auth login|not logged in|no credentials|unable to locate credentials)", re.IGNORECASE
 )
-_PATH = re.compile(r"""['"`‘]([^'"`’\n]+)['"`’]|([\w./\\~-]*[./][\w./\\-]+)""")
+_PATH = re.compile(r"""['"`‘]([^'"`’\n]+)['"`’]|([\w./\\~-]{2,})""")
 _QUIET_NETWORK_EXITS = {"curl": (6, 7), "wget": (4,)}
 
 
 def diagnose(outcome: Outcome, stage: Stage) -> list[Symptom]:
     """Everything that this run shows to be wrong."""
     output = outcome.output
+    if outcome.fails_closed:
+        outcome = replace(outcome, verdict=replace(outcome.verdict, status="failed"))
     if outcome.holders and not outcome.handler.is_async:
         message = "the command has ended, but Codex goes on waiting for a child that keeps its output open"
         fix = "Redirect the child's stdout and stderr, as in `child >/dev/null 2>&1 &`."
@@ -90,6 +93,7 @@ def _withheld(outcome: Outcome, stage: Stage) -> str | None:
     if _NO_LOGIN.search(text):
         return "needs a login, and hooks get none here"
     paths = [quoted or bare for quoted, bare in _PATH.findall(text) if "\0" not in quoted]
+    paths = [path for path in paths if re.search(r"[./\\]", path)]
     if re.search("Read-only file system|EROFS|readonly database", text) or (
         workspace.isolation.read_only and any(_is_forbidden(path, text, workspace.scratch) for path in paths)
     ):
@@ -160,12 +164,11 @@ def _failure(outcome: Outcome, stage: Stage) -> Symptom:
         return Symptom("missing-program", name, message, "Install it, or have the hook test for it.", detail)
     if not _CRASH.search(stderr) and (wrong := _wrong_exit_code(outcome)):
         return wrong
+    code = output.exit_code or 0
     return _crash(
         outcome,
         stage,
-        f"the hook fails ({outcome.verdict.entries[-1].text.removeprefix('the hook ')})"
-        if outcome.verdict.status == "failed"
-        else "the hook fails",
+        f"the hook exits with {code}" if code > 0 else f"the hook dies of signal {-code}",
         effect,
     )
 

@@ -9,7 +9,7 @@ from ..isolation.worker import Progress
 from ..isolation.workspace import Workspace
 from ..payloads import Payload
 from ..plugin_layout import DATA_VARIABLES, ROOT_VARIABLES
-from ..results import Result
+from ..results import HookRun, Result
 from ..rig import DEFAULT_PROMPT, Rig
 from ..scenario import McpCall, Patch
 from .explanation import ExplainedRun, Explanation, Said
@@ -39,19 +39,17 @@ class CodexOne:
             rig.load(_copied_hooks(workspace))
             _prepare(rig, payload)
             results = [_cause(rig, payload) for _ in range(self.repeat)]
-        undo = workspace.redirects.undo
-        runs = [
-            ExplainedRun(
-                event,
-                undo(run.command),
-                run.status,
-                [Said(kind, undo(text)) for kind, text in run.entries],
-                run.duration_ms,
-            )
-            for result in results
-            for run in result.only(event).runs
-        ]
-        return Explanation(runs)
+        runs = [run for result in results for run in result.only(event).runs]
+        return Explanation([_explain(run, workspace) for run in runs])
+
+
+def _explain(run: HookRun, workspace: Workspace) -> ExplainedRun:
+    undo = workspace.redirects.undo
+    written = {workspace.localise(each).label: each.label for each in workspace.blueprint.target.handlers}
+    entries = [Said(kind, undo(text)) for kind, text in run.entries]
+    context = [entry.text for entry in entries if entry.kind == "context"]
+    command = written.get(run.command, run.command)
+    return ExplainedRun(run.event, command, run.status, entries, run.duration_ms, context=context)
 
 
 def _copied_hooks(workspace: Workspace) -> Path:

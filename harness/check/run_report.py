@@ -41,7 +41,7 @@ def model_sees(event: str, runs: Sequence[ExplainedRun]) -> list[str]:
         "stopped" in statuses or (event == "UserPromptSubmit" and "blocked" in statuses)
     ):
         return []
-    texts = [entry.text for run in runs for entry in run.entries if entry.kind == "context"]
+    texts = [text for run in runs for text in run.context]
     for run in (run for run in runs if not run.background):
         kinds = ("feedback", "stop") if event == "PostToolUse" else ("feedback",)
         reasons = (

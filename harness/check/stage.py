@@ -51,6 +51,11 @@ class Outcome:
         return verdict.status, kinds, verdict.updated_input is not None, verdict.allowed
 
     @property
+    def fails_closed(self) -> bool:
+        """Whether the hook failed, and `onFailure` turned that into a block."""
+        return self.handler.blocks_on_failure and bool(self.verdict.cause)
+
+    @property
     def is_silent(self) -> bool:
         return self.shape == ("completed", (), False, False)
 

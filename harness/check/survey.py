@@ -44,7 +44,7 @@ class Survey:
             outcome
             for outcome in self.outcomes
             if outcome.probe not in broken
-            and not outcome.holders
+            and not (outcome.holders or outcome.fails_closed)
             and (outcome.output.exit_code == 0 or outcome.verdict.status == "blocked")
         ]
 

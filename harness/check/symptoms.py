@@ -9,9 +9,6 @@ from ..contract import EXIT_2_BLOCKS, OUTPUT_IS_IGNORED, PLAIN_TEXT_IS_CONTEXT
 from ..rules import Severity
 from .stage import Outcome
 
-DEFAULT_CONTEXT_TOKENS = 2500
-BYTES_PER_TOKEN = 4
-
 _REPLY_KEYS = {"hookSpecificOutput", "decision", "continue", "systemMessage", "permissionDecision"}
 _DENIAL = re.compile(
     r"\b(block(ed|ing)|den(y|ied)|refus\w+|forbidden|not allowed|bloccato|vietato|negato)\b|禁止|拒绝|阻止",
@@ -59,11 +56,11 @@ def reply_symptoms(outcome: Outcome) -> Iterator[Symptom]:
 
 
 def _rejected(outcome: Outcome) -> Symptom:
-    cause = outcome.verdict.entries[-1].text
+    cause = outcome.verdict.cause or ""
     stdout = outcome.output.stdout.strip()
     effect = "the call goes ahead" if consequence(outcome) == "the call goes ahead" else "it has no effect"
     fix = "Change the reply as the message says; Codex rejects the whole of it for one wrong field."
-    key = re.sub(r"\d+", "", cause.replace(outcome.handler.event, ""))
+    key = re.sub(r"\d+", "", cause.partition(";")[0].replace(outcome.handler.event, ""))
     if "plain text" in cause:
         fix = 'Print to stderr instead, or wrap the text as {"systemMessage": "..."}.'
     elif not _is_json(stdout):
@@ -145,8 +142,7 @@ def _ignored_text(outcome: Outcome, stdout: str) -> Symptom:
 
 
 def _oversized(outcome: Outcome) -> Iterator[Symptom]:
-    tokens = outcome.handler.context_limit
-    limit = BYTES_PER_TOKEN * (DEFAULT_CONTEXT_TOKENS if tokens is None else tokens)
+    limit = outcome.handler.context_bytes
     size = max((len(text.encode()) for kind, text in outcome.verdict.entries if kind == "context"), default=0)
     # A hook that repeats a huge prompt is not the cause of its size.
     if limit and size > limit and "-long" not in outcome.probe.name:

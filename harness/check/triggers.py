@@ -11,16 +11,19 @@ from .regex_samples import samples
 MAX_TRIGGERS = 400
 MAX_LINE = 2000
 
-_QUOTED = re.compile(r'"((?:\\.|[^"\\])*)"' r"|'((?:\\.|[^'\\])*)'|`([^`]*)`")
-_SLASHED = re.compile(r"(?:^|[(,=~:\[!&|]|\bif)\s*/((?:\\.|\[[^\]]*\]|[^/\\\[])+)/[a-z]*\s*(?:[.,;)\]{]|$)")
-_SHELL_TEST = re.compile(r"(?:=~|==?)\s+(\S*[*\\^(|].*?)\s+\]\]|\bgrep(?:\s+-\S+)*\s+([\w./-]+)")
-_SHELL_CASE = re.compile(r"""(?:^|\bin|;;)\s*((?:"[^"]*"|'[^']*'|\\.|[^\s()"'\\]|\s*\|\s*)+)\)""")
+# The repeats are possessive, because these patterns meet every kind of line.
+_QUOTED = re.compile(r'"((?:\\.|[^"\\])*+)"' r"|'((?:\\.|[^'\\])*+)'|`([^`]*+)`")
+_SLASHED = re.compile(
+    r"(?:^|[(,=~:\[!&|]|\bif)\s*+/((?:\\.|\[[^\]]*+\]|[^/\\\[])++)/[a-z]*\s*(?:[.,;)\]{]|$)"
+)
+_SHELL_TEST = re.compile(r"(?:=~|==?)\s++(?=\S*[*\\^(|])(.+?) \]\]|\bgrep(?:\s++-\S++)*+\s++([\w./-]+)")
+_SHELL_CASE = re.compile(r"""(?:^|\bin|;;)\s*+((?:"[^"]*+"|'[^']*+'|\\.|\s*+\|\s*+|[^\s()"'\\])++)\)""")
 _CONDITION = re.compile(
     r"\b(if|elif|elsif|case|when|grep|any|select|contains|includes|test|(full)?match|search|compile|RegExp"
     r"|(starts|ends)_?with|in)\b|[=!]=|=~|-i?(match|like)\b",
     re.IGNORECASE,
 )
-_LIST_ITEM = re.compile(r"""^[-(\[{\s]*(r?["'/]|\w+:\s*["'/])|[:=]\s*(\w+\s*)*[(\[{]|^[\w ]*[A-Z_]+\s*=""")
+_LIST_ITEM = re.compile(r"""^[-(\[{\s]*(r?["'/]|\w+:\s*["'/])|[:=][\w\s]*+[(\[{]|^[\w ]*[A-Z_]\s*=""")
 _COMMENT = re.compile(r"#|//|import\b|from\b.*\bimport\b|.*\brequire\(")
 # The protocol's own words, variables, and sentences meant for a reader.
 _NO_TRIGGER = re.compile(
@@ -38,7 +41,7 @@ def find_triggers(sources: Mapping[str, str]) -> list[str]:
     listed: list[str] = []
     for name, source in sources.items():
         for line in map(str.strip, source.splitlines()):
-            if len(line) > MAX_LINE or _COMMENT.match(line):
+            if name.endswith(".md") or len(line) > MAX_LINE or _COMMENT.match(line):
                 continue
             if name.endswith((".txt", ".list", ".conf", ".yaml", ".yml")):
                 listed += _texts_for(line.lstrip("- "))

@@ -1,8 +1,6 @@
 """`hookrig run`: one event, explained."""
 
-import io
 import json
-import sys
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
@@ -54,7 +52,7 @@ def run(
     codex_version: CodexVersionOption = DEFAULT_VERSION,
     as_json: JsonOption = False,
 ) -> None:
-    """Run the hooks for one event on an isolated copy, and show the reply, Codex's verdict and who sees what."""
+    """Run one event on an isolated copy, and show each reply, Codex's verdict and who sees what."""
     with usage_errors():
         _refuse_impossible(layout, engine, windows)
         binary, version = _find_codex() if engine == "codex" else (None, supported_version(codex_version))
@@ -67,8 +65,6 @@ def run(
         ]
     explanation = _joined([explained for explained, _ in results])
     problems = [problem for target in targets for problem in _problems(target)]
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     if as_json:
         settings = {"engine": engine, "layout": layout, "codex_version": format_version(version)}
         confinement = asdict(results[0][1]) if results else None

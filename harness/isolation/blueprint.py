@@ -84,7 +84,7 @@ class Blueprint:
 
 def draw_blueprint(target: Target, network: bool) -> Blueprint:
     blueprint = Blueprint(target)
-    own_home = Path.home()
+    own_home = Path(os.path.abspath(Path.home()))
     is_home = target.kind == "home"
     home = target.root.parent if is_home and target.root.name == ".codex" else own_home
     codex_home = target.root if is_home else find_home().path
@@ -120,11 +120,12 @@ def _add_target(blueprint: Blueprint) -> None:
         return
     root = target.project or target.root
     area = "plugin" if target.kind == "plugin" else "project"
-    if root in (*Path.home().parents, Path.home(), SHARED_TEMP, Path(tempfile.gettempdir())):
+    crowded = (Path.home(), Path(root.anchor), SHARED_TEMP, Path(tempfile.gettempdir()))
+    if target.kind == "file" and root in crowded:
         # A file that merely lies here is no reason to copy all the rest.
-        words = re.findall(r"\w[\w.-]*", " ".join(handler.command for handler in target.handlers))
+        words = re.findall(r"\w[\w./-]*", " ".join(handler.command for handler in target.handlers))
         for path in [*(file.path for file in target.files), *(root / word for word in words)]:
-            if path.is_file() and not is_secret_file(path.name):
+            if os.path.isfile(path) and ".." not in path.parts and not is_secret_file(path.name):
                 plan.add(blueprint.key_of(path), Entry("content", str(path), path.read_bytes()))
         return
     plan.add_tree(area, root)

@@ -14,8 +14,11 @@ _TOOLCHAIN_VARIABLE = re.compile(
     r"|SYMLINK|(\w+_)?VERSION)|VIRTUAL_ENV|PYTHON(PATH|HOME|USERBASE)|NODE_PATH|GOROOT|GOMODCACHE|PERL5LIB"
     r"|(DY)?LD_LIBRARY_PATH|DEVELOPER_DIR|SDKROOT|NIX_LD\w*|LOCALE_ARCHIVE|SSL_CERT_(FILE|DIR)"
 )
-# Another program set these for this one run of hookrig. Under Codex they are absent or differ.
-_NOT_THE_USERS = re.compile(r"(CLAUDE|CODEX|PLUGIN|CURSOR|GEMINI|GIT|GITHUB|XDG)_\w+|(OLD)?PWD|_")
+# The sandbox has its own, or another program set them for this one run of hookrig.
+_NOT_THE_USERS = re.compile(
+    r"(CLAUDE|CODEX|PLUGIN|CURSOR|GEMINI|GIT|GITHUB|XDG)_\w+|(OLD)?PWD|_"
+    r"|HOME(PATH)?|USERPROFILE|(LOCAL)?APPDATA|TE?MP(DIR)?"
+)
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ALL_PROXY")
 
 # Relative to the home folder, where version managers look for them.

@@ -44,13 +44,13 @@ class ScriptFinder:
                     waiting.extend(self._neighbours(key, text))
         return texts
 
-    def _best(self, word: str) -> str | None:
-        """The file whose path shares the longest ending with `word`, and of those the shallowest."""
+    def _best(self, word: str, least: int = 1) -> str | None:
+        """The file whose path shares the longest ending with `word`, of at `least` so many parts."""
         parts = [part for part in word.split("/") if part not in ("", ".", "..")]
         if not parts or ("/" not in word and "." not in word):
             return None
         candidates = sorted(self._by_name.get(parts[-1], ()), key=len)
-        for start in range(len(parts)):
+        for start in range(len(parts) - least + 1):
             ending = "/" + "/".join(parts[start:])
             if found := next((key for key in candidates if key.endswith(ending)), None):
                 return found
@@ -66,6 +66,7 @@ class ScriptFinder:
         # A path that is joined from pieces, such as HERE / "config" / "rules.json".
         namesakes = [found for word in words if "." in word for found in self._by_name.get(word, ())]
         paths += [found for found in namesakes if "/" in folder and found.startswith(folder + "/")]
+        paths += filter(None, (self._best(word, least=2) for word in words if "/" in word))
         entries = self._plan.entries
         keys = map(posixpath.normpath, paths)
         return [key for key in keys if key in entries and entries[key].kind == "file" and "/.git/" not in key]

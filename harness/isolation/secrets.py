@@ -6,7 +6,7 @@ from typing import Any
 
 _SECRET_FILE = re.compile(
     r"\.env(?!.*\.(example|sample|template|dist)$)([._-].*|rc)?|.*\.(env|pem|key|p12|pfx|tfvars|keystore)"
-    r"|\.(netrc|npmrc|pypirc|pgpass|git-credentials|dev\.vars)|id_(rsa|dsa|ecdsa|ed25519)|auth\.json"
+    r"|\.(ssh|gnupg|aws|netrc|npmrc|pypirc|pgpass|git-credentials|dev\.vars)|id_(rsa|dsa|ecdsa|ed25519)|auth\.json"
     r"|\.?(secrets?|credentials?|tokens?)(\.local)?(\.(json|ya?ml|toml|txt|ini))?",
     re.IGNORECASE,
 )

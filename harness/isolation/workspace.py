@@ -101,7 +101,7 @@ class Workspace:
             bare_repository.rename(sandbox.project / ".git")
         remove(bare_repository)
         self._link_areas(home)
-        env = sandbox.env | self.blueprint.variables | self._plugin_variables() | {MARKER: str(self.scratch)}
+        env = self.blueprint.variables | sandbox.env | self._plugin_variables() | {MARKER: str(self.scratch)}
         if "PLUGIN_DATA" in env:
             os.makedirs(env["PLUGIN_DATA"], exist_ok=True)
         if not self.isolation.read_only:

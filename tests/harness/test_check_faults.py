@@ -61,7 +61,7 @@ FAULTS = {
                 "UserPromptSubmit",
                 READ
                 + "if payload['prompt'].startswith('/deploy'):\n"
-                + """    print('{"decision": "block", "reason": "Not %s"}' % payload['prompt'])""",
+                + """    print('{"decision": "block", "reason": "Not %s"}' % payload['prompt'].replace('\\xe8', ''))""",
                 suffix="py",
             ),
         ),

@@ -47,7 +47,8 @@ class Project:
         for label, each in hooks.items():
             script = f".codex/hooks/{label}.{each['suffix']}"
             write_files(self.root, each["files"] | ({script: each["script"]} if each["script"] else {}))
-            fields = {"type": "command", "command": each["command"], "statusMessage": label, **each["fields"]}
+            start = {} if "type" in each["fields"] else {"type": "command", "command": each["command"]}
+            fields = {**start, **each["fields"], "statusMessage": label}
             handler = json.loads(json.dumps(fields).replace("SCRIPT", script))
             events.setdefault(each["event"], []).append({"matcher": each["matcher"], "hooks": [handler]})
         self.document = json.dumps({"hooks": events}, indent=1)

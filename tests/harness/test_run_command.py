@@ -1,0 +1,95 @@
+"""`hookrig run`, and the example that the manual shows."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from checked_projects import Project, hook, needs_posix, write_files
+
+pytestmark = needs_posix
+
+REPOSITORY = Path(__file__).parents[2]
+REPLY = {
+    "systemMessage": "Stopped a push.",
+    "hookSpecificOutput": {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": "deny",
+        "permissionDecisionReason": "Ask first.",
+    },
+}
+
+
+@pytest.fixture
+def project(tmp_path):
+    hooks = {
+        "guard": hook("PreToolUse", f"if grep -q push; then echo '{json.dumps(REPLY)}'; fi", matcher="Bash"),
+        "hello": hook("SessionStart", "echo Hello."),
+        "stop": hook("Stop", "echo not JSON"),
+    }
+    return Project(tmp_path, hooks)
+
+
+@pytest.mark.parametrize("engine", ["replay", pytest.param("codex", marks=pytest.mark.host)])
+def test_both_engines_explain_an_event_alike(project, engine):
+    def run(*options):
+        return project.json("run", ".codex/hooks.json", "--engine", engine, "--payload", *options)
+
+    denied = run("pre-tool-use-shell", "--set", "tool_input.command=git push", "--layout", "spaces")
+    assert [(each["event"], each["status"], each["entries"]) for each in denied["runs"]] == [
+        (
+            "PreToolUse",
+            "blocked",
+            [{"kind": "warning", "text": "Stopped a push."}, {"kind": "feedback", "text": "Ask first."}],
+        )
+    ]
+    assert denied["runs"][0]["command"].endswith('/guard.sh"')
+    assert denied["model_sees"] == ["Command blocked by PreToolUse hook: Ask first."]
+    assert denied["user_sees"] == ["warning: Stopped a push.", "feedback: Ask first."]
+    assert (denied["codex_does"], denied["exit"]) == ("denies the call", 0)
+    failed = run("Stop")
+    assert (failed["runs"][0]["status"], failed["exit"]) == ("failed", 1)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_payload_file_and_the_terminal_report(project, tmp_path, encoding):
+    path = tmp_path / "payload.json"
+    path.write_text(json.dumps({"hook_event_name": "SessionStart", "source": "resume"}), encoding=encoding)
+    done = project.hookrig("run", ".", "--payload", path)
+    assert done.returncode == 0
+    assert "SessionStart completed" in done.stdout
+    assert "model sees  Hello." in done.stdout
+
+
+def test_it_says_why_nothing_ran(project):
+    assert "No hook runs" in project.hookrig("run", ".", "--payload", "pre-tool-use-patch").stdout
+    write_files(project.root, {".codex/hooks.json": "\ufeff" + project.document})
+    dropped = project.json("run", ".", "--payload", "stop")
+    assert (dropped["runs"], dropped["exit"]) == ([], 1)
+    assert "byte order mark" in dropped["problems"][0]
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        (["--payload", "pre-tool-use-shel"], "did you mean pre-tool-use-shell"),
+        (["--payload", "stop", "--layout", "x"], "choose from plain"),
+        (["--payload", "stop", "--set", "cwd.x=1"], "cwd is not an object"),
+    ],
+)
+def test_wrong_usage(project, options, advice):
+    done = project.hookrig("run", ".", *options)
+    assert done.returncode == 2
+    assert advice in done.stderr
+
+
+@pytest.mark.skipif(not shutil.which("python3"), reason="the example runs python3")
+def test_the_example_is_caught_as_the_manual_shows(project):
+    shutil.copytree(REPOSITORY / "examples", project.root / "examples")
+    done = project.hookrig("check", "examples/force-push-guard")
+    finding = done.stdout.partition("\n\n")[0]
+    assert done.returncode == 1
+    assert "[rejected-reply]" in finding
+    for page in ("docs/check.md", "README.md"):
+        text = (REPOSITORY / page).read_text(encoding="utf-8")
+        assert finding in text or (page == "README.md" and "force-push-guard" not in text)
