@@ -34,6 +34,8 @@ class Call:
         # The command line, or the tool's name and arguments. Empty where the record does not say.
         self.subject = subject
         self.outcome = outcome
+        self.tool = ""
+        self.arguments: object = None
         self.exit_code: int | None = None
         self.folder = ""
         self.output = ""
@@ -89,8 +91,11 @@ def parse_call(line: bytes) -> Call | None:
     return None
 
 
-def tool_subject(name: str, arguments: object) -> str:
-    return f"{name} {json.dumps(arguments or {}, ensure_ascii=False, sort_keys=True)}"
+def tool_call(call_id: str, name: str, arguments: object, outcome: str = "unknown") -> Call:
+    subject = f"{name} {json.dumps(arguments or {}, ensure_ascii=False, sort_keys=True)}"
+    call = Call(call_id, "tool", subject, outcome)
+    call.tool, call.arguments = name, arguments
+    return call
 
 
 def _whole_lines(path: str, start: int, end: int) -> "Iterator[bytes]":
@@ -114,7 +119,7 @@ def _completed_call(item: dict[str, object]) -> Call | None:
             return call
         case {"type": "McpToolCall", "server": str(server), "tool": str(tool)}:
             name = f"mcp__{server.replace('-', '_')}__{tool}"
-            call = Call(call_id, "tool", tool_subject(name, item.get("arguments")), outcome)
+            call = tool_call(call_id, name, item.get("arguments"), outcome)
             call.output = _text(item.get("error") or item.get("result"))
             return call
     return None

@@ -1,7 +1,10 @@
 """Write the brief that brings a thread back: the most useful 4,096 bytes of its digest."""
 
+from itertools import islice, pairwise
+
 from .digest import Digest, Event
 from .excerpts import byte_size, one_line, quote
+from .prose import MAX_SENTENCE_BYTES
 from .statements import REQUEST_BYTES, ranked_statements
 from .wording import RULE
 
@@ -24,7 +27,7 @@ HEADINGS = {
 }
 # Room for saying, under three of the headings, that there was more.
 MORE = "- (and more)"
-MAX_REMARKS = 20
+MAX_REMARKS, MAX_FAILURES, MAX_FILES = 20, 8, 40
 # For quotation marks, and the backslashes inside them.
 ESCAPE_BYTES = 40
 
@@ -68,45 +71,41 @@ class Page:
 
 def write_brief(digest: Digest) -> str:
     """Empty when nothing is known."""
-    ranked = [entry for entry in ranked_statements(digest.prompts) if entry["rank"] >= 1]
+    statements, failures, files = _statements(digest), _failures(digest), _files(digest)
     for size in range(len(REQUEST_BYTES)):
-        page = _page(digest, ranked, size)
+        requests = _requests(digest, size)
+        shown = "\n".join(requests).lower()
+        page = Page()
+        limit = REQUEST_BYTES[size] + ESCAPE_BYTES
+        page.offer("requests", [f"{label}: {quote(text, limit)}" for text, label in requests.items()])
+        _fill(page, digest, [entry for entry in statements if entry["gist"] not in shown], failures, files)
         if not page.crowded:
             break
     return page.text() if any(page.sections.values()) else ""
 
 
-def _page(digest: Digest, ranked: list[Event], size: int) -> Page:
-    requests = _requests(digest, size)
-    statements = _statements(ranked, shown="\n".join(requests))
+def _fill(page: Page, digest: Digest, statements: list[Event], failures: list[str], files: list[str]) -> None:
     rules = [entry["line"] for entry in statements if entry["rank"] >= RULE]
     hints = [entry["line"] for entry in statements if 1 < entry["rank"] < RULE]
     remarks = [entry["line"] for entry in statements if entry["rank"] == 1]
-    failures, files = _failures(digest), _files(digest)
-    conclusion = "" if one_line(digest.conclusion) in requests else digest.conclusion
-
-    page = Page()
-    limit = REQUEST_BYTES[size] + ESCAPE_BYTES
-    page.offer("requests", [f"{label}: {quote(text, limit)}" for text, label in requests.items()])
     # A little of each kind goes first, so that many rules cannot hide that anything else happened.
     page.offer("failures", failures[:1])
     page.offer("files", files[:3])
-    page.offer("conclusion", _conclusion(conclusion, 160))
+    page.offer("conclusion", _conclusion(digest, 160))
     page.offer("statements", rules)
     page.offer("failures", failures[:4])
     page.offer("statements", hints[:12])
     page.offer("files", files[:10])
-    page.offer("failures", failures[:8])
-    page.lengthen("conclusion", _conclusion(conclusion, 420))
+    page.offer("failures", failures[:MAX_FAILURES])
+    page.lengthen("conclusion", _conclusion(digest, 420))
     page.offer("commits", [f"- {quote(commit, 100)}" for commit in dict.fromkeys(digest.commits[::-1])])
     page.offer("statements", hints + remarks[:MAX_REMARKS])
-    page.offer("files", files[:40])
+    page.offer("files", files[:MAX_FILES])
 
     in_time = [entry["line"] for entry in sorted(statements, key=lambda entry: entry["order"])]
     page.arrange("statements", in_time, wanted=rules)
     page.arrange("failures", failures, wanted=failures)
     page.arrange("files", files, wanted=files)
-    return page
 
 
 def _requests(digest: Digest, size: int) -> dict[str, str]:
@@ -123,24 +122,23 @@ def _requests(digest: Digest, size: int) -> dict[str, str]:
     return {text: label for text, label in requests.items() if text}
 
 
-def _statements(ranked: list[Event], shown: str) -> list[Event]:
-    texts = [entry["text"].lower().rstrip(".!。！") for entry in ranked]
-    requests = shown.lower()
-    statements = []
-    for entry, text in zip(ranked, texts, strict=True):
+def _statements(digest: Digest) -> list[Event]:
+    """The ranked statements, each with its `line` and the `gist` by which a request would repeat it."""
+    ranked = [entry for entry in ranked_statements(digest.prompts) if entry["rank"] >= 1]
+    # A sentence may also have been kept as the lead-in of the one after it.
+    texts = sorted(entry["text"] for entry in ranked)
+    lead_ins = {text for text, longer in pairwise(texts) if longer.startswith(text)}
+    for entry in ranked:
+        entry["line"] = f"- {quote(entry['text'], MAX_SENTENCE_BYTES + 100)}"
         # An item of a list carries its heading, which in the request may be some lines away.
-        if text in requests or entry.get("item", "\0").lower() in requests:
-            continue
-        # A sentence may also have been kept as the lead-in of the one after it.
-        if not any(other.startswith(entry["text"].lower()) and other != text for other in texts):
-            statements.append({**entry, "line": f"- {quote(entry['text'], 400)}"})
-    return statements
+        entry["gist"] = entry.get("item", entry["text"]).lower().rstrip(".!。！")
+    return [entry for entry in ranked if entry["text"] not in lead_ins]
 
 
 def _failures(digest: Digest) -> list[str]:
     lines, quoted = [], {""}
     newest_first = reversed(digest.failures.values())
-    for failure in sorted(newest_first, key=lambda failure: failure["minor"]):
+    for failure in sorted(newest_first, key=lambda failure: failure["minor"])[: MAX_FAILURES + 1]:
         folder = "" if failure["folder"] == "." else f" in {quote(failure['folder'], 80)}"
         output = "" if failure["line"] in quoted else f": {quote(failure['line'], 130)}"
         quoted.add(failure["line"])
@@ -151,9 +149,10 @@ def _failures(digest: Digest) -> list[str]:
 def _files(digest: Digest) -> list[str]:
     return [
         f"- {quote(path, 200)}" + ("" if action == "updated" else f" {action}")
-        for path, action in reversed(digest.files.items())
+        for path, action in islice(reversed(digest.files.items()), MAX_FILES + 1)
     ]
 
 
-def _conclusion(text: str, limit: int) -> list[str]:
-    return [f"The assistant's last conclusion: {quote(text, limit)}"] if text else []
+def _conclusion(digest: Digest, limit: int) -> list[str]:
+    is_new = digest.conclusion and one_line(digest.conclusion) not in digest.prompts.get("latest", ())
+    return [f"The assistant's last conclusion: {quote(digest.conclusion, limit)}"] if is_new else []

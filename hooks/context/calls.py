@@ -5,7 +5,7 @@ import re
 from binascii import crc32
 
 from ..replies import Payload
-from ..rollout_calls import Call, tool_subject
+from ..rollout_calls import Call, tool_call
 from .digest import Event
 from .excerpts import clip, clip_middle, one_line
 from .journal import Journal
@@ -36,7 +36,7 @@ def call_of_payload(payload: Payload) -> Call:
             call = Call(call_id, "patch") if is_patch else Call(call_id, "command", text)
             call.changes = patch_changes(text) if is_patch else {}
             return call
-    return Call(call_id, "tool", tool_subject(name, arguments))
+    return tool_call(call_id, name, arguments)
 
 
 def record_start(journal: Journal, call: Call, project: str) -> None:
@@ -51,11 +51,13 @@ def record_unfinished(journal: Journal, start: Event, project: str) -> None:
 
 
 def record_end(journal: Journal, call: Call, project: str) -> None:
+    _unwrap_shell_code(call)
     files = _files(call, project)
     subject = _subject(call, files)
     folder = _relative(call.folder, project) if call.folder else "."
     status = _status(call) + ("" if folder == "." else f" in {folder}")
-    key = f"{crc32(one_line(f'{call.kind} {folder} {subject}').encode()):x}"
+    whole = _masked_excerpt(call.subject, MASK_WINDOW) if len(call.subject) > MAX_SUBJECT_LENGTH else subject
+    key = f"{crc32(one_line(f'{call.kind} {folder} {whole}').encode()):x}"
     event: Event = {"id": call.id, "key": key, "outcome": call.outcome, "text": f"{subject}\n[{status}]"}
     if call.outcome == "ok" and files:
         event["files"] = files
@@ -63,14 +65,7 @@ def record_end(journal: Journal, call: Call, project: str) -> None:
     if call.outcome == "failed" and not (call.only_looks and call.exit_code == 1 and not call.output):
         output = _failure_output(call.output, project)
         event["text"] += f"\n{output}".rstrip()
-        event["failure"] = {
-            "label": clip(one_line(subject), LABEL_BYTES),
-            "status": _status(call),
-            "folder": folder,
-            "line": clip(one_line(_telling_line(output)), LABEL_BYTES),
-            "paths": [path for path in files if path in output] or list(files)[:20],
-            "minor": call.only_looks,
-        }
+        event["failure"] = _failure(call, subject, folder, output, list(files))
     if call.kind == "tool" and subject.partition(" ")[0].endswith(UNSEARCHABLE_TOOLS):
         del event["text"]
         event.pop("failure", None)
@@ -78,6 +73,24 @@ def record_end(journal: Journal, call: Call, project: str) -> None:
     for commit in _commits(call):
         label = clip(mask_secrets(commit), LABEL_BYTES)
         journal.add("commit", label=label, text=f"Commit {label}")
+
+
+def _failure(call: Call, subject: str, folder: str, output: str, paths: list[str]) -> Event:
+    return {
+        "label": clip(one_line(subject), LABEL_BYTES),
+        "status": _status(call),
+        "folder": folder,
+        "line": clip(one_line(_telling_line(output)), LABEL_BYTES),
+        "paths": ([path for path in paths if path in output] or paths)[:20],
+        "minor": call.only_looks,
+    }
+
+
+def _unwrap_shell_code(call: Call) -> None:
+    """A command is the same command in ctx_execute, so either way of running it settles the other."""
+    match call.tool.rpartition("__")[2], call.arguments:
+        case "ctx_execute", {"language": "shell", "code": str(code), **others}:
+            call.kind, call.subject, call.folder = "command", code, str(others.get("cwd") or "")
 
 
 def _subject(call: Call, files: dict[str, str]) -> str:

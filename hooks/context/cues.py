@@ -17,7 +17,8 @@ non ti preoccupare,nessun problema,come mai,come sempre,lascia perdere,grazie,va
 别担心,别急,不用谢,不知道,不明白,不错,没问题,谢谢,不得不,用户,用例,费用,作用,然后,
 must be a,must be an,i always forget,cant log in,only the first,
 all tests pass,all green,non dimenticare,non dimenticarti,
-non fare ancora,tutti i test passano,都通过,都过了,别忘
+non fare ancora,tutti i test passano,都通过,都过了,别忘,
+cant remember,cant recall,keep track,by mistake
 """
 
 LASTING = """
@@ -38,7 +39,11 @@ tieni presente,tieni a mente,tieni conto,regola,vincolo,vincoli,requisito,requis
 whatever happens,is important,its important,essential,crucial,vital,critical that,house style,hard deadline,
 so you know,^ warning,^ careful,dont forget that,fondamentale,
 è importante,essenziale,qualunque cosa,comunque vada,
-^ occhio,警告,一贯,惯例,说一下,强调
+^ occhio,警告,一贯,惯例,说一下,强调,
+were clear,to be clear,let me be clear,be aware,please note,
+worth knowing,one thing,a reminder,ground rule,permanently,
+sia chiaro,per chiarezza,considera che,per la cronaca,una cosa,
+da sapere,per sempre,说明一下,先说好,有一点,补充一点,申明
 """
 
 BINDING = """
@@ -66,14 +71,21 @@ usa solo,soltanto,esclusivamente,alla larga,
 冻结,必須,別,請勿,不許,
 no circumstances,any circumstances,on no account,stop using,
 stop adding,stop doing,no need to,not welcome,no place,
-cant stand,not ours,not yours,taboo,sacred,locked,refuses,
+cant stand,not ours,not yours,taboo,sacred,locked,refuses,read only,sola lettura,
 only ever,allowed,permitted,nothing but,cannot be used,
 cant use,cannot use,cant go,cant have,cant afford,nobody touches,
 nobody should,no one should,wont accept,not touch,
 be touched,keep out,keep away,in nessun caso,per nessun motivo,
 stanne fuori,stai lontano,escluso,esclusa,non si,
 non lo vogliono,non sopporto,lascialo stare,lasciala stare,lasciali stare,lasciale stare,che non,tabù,
-不可,不让,不宜,不应,勿,严格,维持现状,都不,一概,只读,不接受,不支持,不引入,远点,不做,不上,没得商量
+不可,不让,不宜,不应,勿,严格,维持现状,都不,一概,只读,不接受,不支持,不引入,远点,不做,不上,没得商量,
+not part of,isnt part of,not in scope,hold off,nothing else,not be,wont be,cannot be,cant be,not ok,not okay,
+off the menu,deal breaker,dealbreaker,no way,we cannot afford,
+not go,leave out,i forbid,resist,dont need,do not need,
+non fa parte,fuori ambito,fuori perimetro,e basta,nientaltro,
+non serve,non servono,non può essere,non possono essere,
+niente,nessuna modifica,neanche,nemmeno,范围内,范围外,不能出现,
+不能有,不能写,不能加,不能直接,没必要,不走,只走,不用动,不用改
 """
 
 DECIDING = """
@@ -94,10 +106,15 @@ alla fine,scartato,si usa,si usano,manteniamo,
 商量,说好,拍板,改主意,倾向,宁可,宁愿,放弃,不再,不考虑,決定,採用,
 settle on,it is ^,is final,is out,is enough,lets go,were on,
 we go,well go,go for,the plan is,our choice,i vote,
-lets drop,lets stay,lets not,committed to,locked in,signed off,
+lets drop,lets stay,lets not,committed to,locked in,will be,我们选,我们就,咱们就,咱们用,signed off,
 is the way,^ option,definitivo,definitiva,scartiamo,
 si va di,si va con,abbandoniamo,e non con,rinunciamo,è sufficiente,
-就定,定稿,就它,就算了,方案,就按,按照,定下,就选,就够,改为
+就定,定稿,就它,就算了,方案,就按,按照,定下,就选,就够,改为,
+were targeting,we target,confirmed,approved,we said,we keep,
+we stay,we ship,well do,well stay,were doing,ill take,
+i talked to,i spoke to,i spoke with,we discussed,ended up,made up my mind,its decided,
+ho parlato,confermato,approvato,abbiamo detto,si passa,si resta,
+si tiene,resta valido,daccordo con,确认过,讨论过,商定,说定,定的是
 """
 
 DIRECTING = """
@@ -126,10 +143,10 @@ at most,at least,no more than,no longer than,maximum,max,
 minimum,limit,budget,deadline,exceed,under,below,within,
 compatible,compatibility,support,still on,still run,still runs,still use,stuck on,pinned,depend on,depends on,
 rely on,relies on,customers,customer,client,clients,legal,compliance,licence,license,production,prod,owned by,
-our,we,team,read only,generated,in english,in italian,in chinese,utc,
+our,we,team,generated,in english,in italian,in chinese,utc,
 al massimo,almeno,massimo,minimo,entro,limite,scadenza,superare,
 sotto,compatibile,compatibilità,cliente,clienti,
-produzione,nostro,nostra,nostri,licenza,sola lettura,in inglese,in italiano,dipende,dipendono,
+produzione,nostro,nostra,nostri,licenza,in inglese,in italiano,dipende,dipendono,
 最多,至少,不超过,以内,上限,之内,截止,兼容,客户,生产,线上,我们,
 咱们,团队,只读,合规,法务,中文,英文,都,
 capped,target,offline,boss,ops,partners,contract,gdpr,security,owns,
@@ -166,7 +183,8 @@ non funziona,non funzionano,non passa,non passano,non compila,
 non parte,fallisce,falliscono,fallito,sembra,ecco,
 rotto,refuso,si blocca,restituisce,dà errore,
 报错,失败,挂了,崩溃,不对,不工作,没反应,好像,看起来,似乎,如下,下面是,这是,有问题,打不开,跑不,总是,出错,
-i think,you missed,wrong,lost,secondo me,non tornano,我觉得,漏了,对不上
+i think,you missed,wrong,lost,secondo me,non tornano,我觉得,漏了,对不上,
+i feel like,i wonder,cant figure,by accident,per sbaglio,不小心
 """
 
 # A sentence that opens with one of these asks for a piece of work, or just answers.
@@ -188,12 +206,23 @@ scrivi una,implementa,estrai,pulisci,formatta,fai,prova,riprova,continua,procedi
 rifattorizza,cambia,modifica,migliora,semplifica,dai,ottimo,perfetto,bene,ciao,
 帮我,帮忙,把,给,加,添加,增加,修,改一,运行,跑,执行,看,查,检查,
 打开,显示,列,解释,说说,告诉,找,搜,更新,重命名,删,创建,
-新建,写一,写个,实现,重构,整理,提交,试,继续,接着,总结,补,优化,很好,你好
+新建,写一,写个,实现,重构,整理,提交,试,继续,接着,总结,补,优化,很好,你好,
+plan,stage,go through,go to,walk,pull up,save,record,log,export,
+draft,prepare,analyse,analyze,click,fill,navigate,query,
+select,fetch,get,grab,scan,inspect,trace,profile,measure,estimate,
+break,spawn,ask,put,turn,set,send,upload,download,
+valuta,analizza,prepara,salva,segnati,esporta,clicca,compila,vai,scarica,carica,confronta,conta,calcola,metti,
+rendi,dividi,ordina,pianifica,recupera,estendi,sostituisci,genera,installa,converti,descrivi,documenta,
+统计,安排,分析,导出,生成,对比,计算,读,点击,下载,上传,规划,评估,梳理,合并,回滚,部署,安装,翻译
 """
 QUESTIONS = """
 what,whats,why,how,where,which,who,is it,is there,is the,are there,does,did,can you,could you,would you,
-perché,cosa,che cosa,quale,quali,quanto,quanti,puoi,potresti,为什么,怎么,什么,哪,是不是,有没有
+perché,cosa,che cosa,quale,quali,quanto,quanti,puoi,potresti,为什么,怎么,什么,哪,是不是,有没有,
+didnt we,have we,do we,do you,should we,should i,can i,is this,is that,are we,are you,was,when did,when is,
+che dice,che,come si,come mai,dove,chi,comè,quante,quanta
 """
+# Chinese asks with one of these anywhere in the sentence.
+QUESTION_WORDS = "为什么,怎么回事,怎么办,是什么,有什么,哪个,哪儿,哪里,哪些,是不是,有没有,来着,多少,是否"
 # A question that opens or closes like this is an instruction.
 REQUESTS = "can you,could you,would you,can we,could we,puoi,potresti,possiamo"
 TAGS = "ok ^,okay ^,alright ^,got it ^,understood ^,capito ^,chiaro ^,daccordo ^,好吗,行吗,可以吗,明白吗"
@@ -201,6 +230,13 @@ TAGS = "ok ^,okay ^,alright ^,got it ^,understood ^,capito ^,chiaro ^,daccordo ^
 FILLERS = """
 ok,okay,now,please,pls,also,and,then,next,so,yes,yeah,yep,sure,right,alright,just,oh,first,finally,but,lets,
 ora,poi,adesso,allora,sì,e,ma,anche,dopo,per,favore,好,的,请,再,先,现,在,那,嗯,麻,烦,你,行
+"""
+# A prompt of nothing but these and fillers asks for nothing of its own.
+SMALL_TALK = """
+hi,hello,hey,there,good,morning,thanks,thank,you,are,go,on,
+ahead,continue,proceed,keep,going,carry,looks,great,
+do,it,that,sounds,codex,ciao,buongiorno,grazie,mille,vai,avanti,continua,pure,procedi,va,bene,perfetto,
+您,吗,谢,继,续,可,以,吧,没,问,题
 """
 # A short rule with one of these needs the sentence before it: "vendor/ is generated. Never edit it."
 POINTERS = """

@@ -1,6 +1,6 @@
 """Cut text to a size, and quote it as data."""
 
-import json
+from json.encoder import encode_basestring
 
 CUT = "…"
 
@@ -32,6 +32,6 @@ def one_line(text: str) -> str:
 def quote(text: str, limit: int) -> str:
     """A JSON string of at most `limit` bytes, so that recorded text cannot pass for the brief's own."""
     line, room = one_line(text), limit - 2
-    while (size := byte_size(quoted := json.dumps(clip(line, room), ensure_ascii=False))) > limit and room:
+    while (size := byte_size(quoted := encode_basestring(clip(line, room)))) > limit and room:
         room = room * limit // size
     return quoted

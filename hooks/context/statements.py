@@ -10,7 +10,7 @@ from itertools import pairwise
 from .digest import Event
 from .excerpts import CUT, byte_size, clip, one_line
 from .prose import MAX_SENTENCE_BYTES, Sentence, join_sentences, own_sentences
-from .wording import RULE, is_substantial, points_back, weigh, words_of
+from .wording import RULE, is_small_talk, is_substantial, points_back, weigh, words_of
 
 KEPT_STATEMENTS = 64
 MAX_SENTENCES = 4000
@@ -35,8 +35,10 @@ def fold_prompt(state: Event, prompt: str) -> None:
     request = [_excerpt(prompt, sentences, size) for size in REQUEST_BYTES]
     state["latest"] = request
     # "hi" is no opening task, and "go on" says little without the request before it.
-    if is_substantial(words_of(request[-1])):
+    words = words_of(request[-1])
+    if not is_small_talk(words):
         state.setdefault("opening", request)
+    if is_substantial(words) and not is_small_talk(words):
         state["substantial"] = request
     if len(sentences) > MAX_SENTENCES:
         sentences = sentences[: MAX_SENTENCES // 2] + sentences[-MAX_SENTENCES // 2 :]

@@ -43,6 +43,8 @@ FILLERS, POINTERS = {"^", *map(str.strip, _phrases(cues.FILLERS))}, _phrases(cue
 CONJUNCTIONS = _phrases(cues.CONJUNCTIONS)
 LASTING, BINDING, DECIDING = map(_phrases, (cues.LASTING, cues.BINDING, cues.DECIDING))
 DIRECTING, LIMITING = _phrases(cues.DIRECTING), _phrases(cues.LIMITING)
+SMALL_TALK = {*map(str.strip, _phrases(cues.SMALL_TALK))}
+QUESTION_WORDS = _phrases(cues.QUESTION_WORDS)
 RECURRING, REQUESTS, TAGS = map(_phrases, (cues.RECURRING, cues.REQUESTS, cues.TAGS))
 PASSING, REPORTING = _phrases(cues.PASSING), _phrases(cues.REPORTING)
 
@@ -53,24 +55,36 @@ def weigh(text: str, words: list[str]) -> float:
     found = _runs([*words, "^"])
     lasting = bool(found & LASTING)
     firmness = bool(found & BINDING or _forbids(words)) + bool(found & DECIDING)
-    support = 2 * lasting + (2 + firmness if firmness else 1.5 * bool(found & DIRECTING))
+    # In Italian, "we" is the ending of the verb.
+    directs = bool(found & DIRECTING) or any(word.endswith(("iamo", "remo")) for word in words)
+    support = 2 * lasting + (2 + firmness if firmness else 1.5 * directs)
     support += 1.5 * bool(found & RECURRING) + 0.75 * bool(found & LIMITING)
-    weight = 1 + support
-    opening = _opening(words)
-    if text.endswith(("?", "？", "吗", "呢")) or opening & QUESTIONS:
-        # "Could you always sign commits?" is a rule, politely put.
-        weight -= 1 if lasting or opening & REQUESTS or found & TAGS else 3.5
-    elif opening & CHORES:
-        weight -= 0.5 if support else 1.5
+    weight = 1 + support - _mood_penalty(text, words, found, firmness, support)
     if not lasting:
         reports = bool(found & REPORTING) or (words[-1:] == ["了"] and not firmness)
         weight -= 1.25 * bool(found & PASSING) + (1.25 if firmness else 1.5) * reports
     return weight if is_substantial(words) or (weight > 2 and len(words) > 2) else 0
 
 
+def _mood_penalty(text: str, words: list[str], found: set[str], firmness: int, support: float) -> float:
+    """What a sentence loses for being a question or a chore."""
+    opening = _opening(words)
+    asks = text.endswith(("?", "？", "吗", "呢")) or opening & QUESTIONS
+    if asks or (found & QUESTION_WORDS and not firmness):
+        # "Could you always sign commits?" is a rule, politely put.
+        return 1 if found & LASTING or opening & REQUESTS or found & TAGS else 3.5
+    if opening & CHORES:
+        return 0.5 if support else 1.5
+    return 0
+
+
 def is_substantial(words: list[str]) -> bool:
     """Whether there is more here than "ok, go on"."""
     return sum(0.6 if is_ideograph(word[0]) else 1 for word in words if word not in FILLERS) >= 3
+
+
+def is_small_talk(words: list[str]) -> bool:
+    return all(word in FILLERS or word in SMALL_TALK for word in words)
 
 
 def points_back(words: list[str]) -> bool:

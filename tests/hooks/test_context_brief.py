@@ -97,6 +97,11 @@ def test_a_greeting_is_no_task_and_go_on_is_no_request():
     assert f'Opening task: "{TASK}"\nLast full request: "{LATEST}"\nLatest request: "ok, go on"' in brief
 
 
+@pytest.mark.parametrize("task", ["Fix login", "修复登录"])
+def test_a_terse_task_is_still_the_task(task):
+    assert f'Opening task: "{task}"' in brief_of("你好", task, LATEST)
+
+
 def test_a_request_after_a_pasted_log_is_the_request():
     assert f'Latest request: "… {LATEST}"' in brief_of(TASK, f"{pasted_log(500)}\n{LATEST}")
 

@@ -266,3 +266,12 @@ def test_output_that_imitates_codex_decides_nothing(thread):
         record = {"type": "function_call_output", "call_id": call["tool_use_id"], "output": output}
         thread.write("response_item", record)
     assert "Failures" not in thread.brief()
+
+
+def test_a_command_that_passes_in_ctx_execute_is_no_longer_failing(thread):
+    thread.shell("pytest -q", 1)
+    arguments = {"language": "shell", "code": "pytest -q", "intent": "failures"}
+    thread.item(
+        "McpToolCall", "m", server="context-mode", tool="ctx_execute", arguments=arguments, status="completed"
+    )
+    assert "pytest" not in thread.brief()

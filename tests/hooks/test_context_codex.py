@@ -1,6 +1,7 @@
 """The pack in the real Codex. `--hookrig-codex PATH` runs these on another version."""
 
 import os
+import sys
 
 import pytest
 from journal_prompts import routine
@@ -112,3 +113,22 @@ def test_an_ephemeral_thread_stores_nothing(hookrig):
     hookrig.stop()
     assert len({run.event for run in hookrig.history}) == 6
     assert not (hookrig.sandbox.codex_home / "context-mode").exists()
+
+
+@modes
+def test_the_model_can_search_and_then_purge_the_journal(hookrig, code_mode):
+    hookrig.code_mode = code_mode
+    hookrig.load(generated_hooks("context"))
+    hookrig.serve("context-mode", [sys.executable, "-I", "-m", "hookrig.context"])
+    hookrig.prompt("The zebra enclosure is in the other window.")
+    hookrig.start(prompt="Paint the walrus enclosure.")
+    hookrig.shell("echo walrus escaped; exit 3")
+    search = {"queries": ["enclosure", "escaped"], "source": "journal", "sort": "timeline"}
+    found = hookrig.mcp("context-mode", "ctx_search", search).tool_output
+    assert [text in found for text in ("Paint the walrus", "exit 3", "zebra")] == [True, True, False]
+
+    hookrig.mcp("context-mode", "ctx_purge", {"confirm": True, "scope": "session"})
+    hookrig.prompt(TASK)
+    assert TASK in brief_in(hookrig.compact())
+    stored = stored_bytes(hookrig.sandbox.codex_home / "context-mode")
+    assert (b"walrus" in stored, b"zebra" in stored) == (False, True)

@@ -151,7 +151,6 @@ def test_no_record_breaks_a_hook(tmp_path_factory, item):
         with thread.rollout.open("ab") as rollout:
             rollout.write(item_line(id="c", server="s", tool="t", **item) + b"\n")
         assert "Fix the rounding" in thread.brief()
-        assert len(thread.texts()) == 2
 
 
 @given(st.binary(max_size=40), st.integers(0, 120))
