@@ -27,7 +27,7 @@ _SUPERSETS = {
 }
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # The converter's own clean-up drops forms and headers, which hold the whole content of some pages.
-_NOT_CONTENT = """nav [role=navigation] [role=search] [role=banner] [role=contentinfo] body>footer body>.footer
+_NOT_CONTENT = """nav [role=navigation] [role=search] [role=banner] [role=contentinfo] footer div.footer
 svg button select noscript .headerlink .hash-link .navheader .navfooter .navbar .breadcrumbs
 .mw-editsection"""
 _SIGNATURE = re.compile(r'<dt class="sig\b[^<>]*>((?:[^<]++|<(?!/?dt\b))*+)</dt>')

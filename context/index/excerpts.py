@@ -101,7 +101,7 @@ def _chosen(matches: list[Match], limit: int, budget: int) -> list[Match]:
     seen: set[str] = set()
     sources: set[int] = set()
     edges: set[tuple[int, int]] = set()
-    for match in matches:
+    for place, match in enumerate(matches):
         is_new_source = id(match.source) not in sources
         if is_new_source and len(sources) == limit:
             continue
@@ -110,7 +110,11 @@ def _chosen(matches: list[Match], limit: int, budget: int) -> list[Match]:
         cost = len(gist.encode()) + 2 * match.text.count("\n")
         cost += 14 + len(_name(match).encode()) if edges.isdisjoint(its_edges) else 0
         cost += 16 + len(match.source.label.encode()) if is_new_source else 0
-        if gist and gist not in seen and (cost <= budget or not chosen):
+        if (
+            gist
+            and (gist not in seen or (place < limit and is_new_source))
+            and (cost <= budget or not chosen)
+        ):
             budget -= cost
             chosen.append(match)
             seen.add(gist)

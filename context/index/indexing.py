@@ -23,6 +23,8 @@ def index(arguments: Index, call: Call) -> str:
         raise ToolError("Give either `content` or `path`.")
     if arguments.content is not None:
         return _index_one(_text_document(arguments.content, arguments.source), call)
+    if "\0" in (arguments.path or ""):
+        raise ToolError("`path` holds a NUL character, which no file name can.")
     path = Path(os.path.realpath(call.resolve(arguments.path or "")))
     if path.is_dir():
         return _index_folder(path, arguments, call)

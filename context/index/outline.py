@@ -81,8 +81,8 @@ def _with_preamble(text: str, start: int) -> int:
         above = _line_before(text, start)
         line = text[above:start].strip()
         if line.endswith("*/") and "/*" not in line:
-            opening = text.rfind("\n/*", max(start - 4000, 0), start) + 1
-            return opening if opening and text.count("*/", opening, start) == 1 else start
+            opening = text.rfind("/*", max(start - 4000, 0), start)
+            return opening if opening >= 0 and text[opening - 1 : opening] in "\n" else start
         if not line.startswith(_PREAMBLE):
             break
         start = above

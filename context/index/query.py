@@ -54,7 +54,8 @@ class _Reader:
         italian = sum(word in ITALIAN_FILLER for word in self.typed)
         self.language = ITALIAN if italian > sum(word in ENGLISH_FILLER for word in self.typed) else ENGLISH
         self.filler = ITALIAN_FILLER if self.language == ITALIAN else ENGLISH_FILLER
-        if self.filler.issuperset(self.typed):
+        # Small words count only in a query that has nothing else.
+        if self.filler.issuperset(self.typed) and all(map(words, filter(None, self.tokens))):
             self.filler = frozenset()
         self.by_word: dict[str, Term] = {}
 

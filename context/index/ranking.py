@@ -4,6 +4,7 @@ The figures were tuned on half of the queries in tests/bench/data/search_queries
 """
 
 import re
+from itertools import takewhile
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -69,6 +70,20 @@ class _Title(NamedTuple):
     named: float
 
 
+def _leaders(matches: list[Match], limit: int, floor: float) -> list[Match]:
+    """The best piece of each of the best passages. One that repeats another is the last to be taken."""
+    firsts: dict[int, Match] = {}
+    distinct: dict[str, Match] = {}
+    for match in takewhile(lambda match: match.score >= floor, matches):
+        if match.key not in firsts:
+            firsts[match.key] = match
+            distinct.setdefault(match.text, match)
+        if len(distinct) == limit:
+            break
+    repeats = [match for match in firsts.values() if distinct[match.text] is not match]
+    return [*distinct.values(), *repeats][:limit]
+
+
 class Ranker:
     def __init__(self, corpus: Corpus, query: Query, content: int) -> None:
         self._corpus = corpus
@@ -91,7 +106,10 @@ class Ranker:
                 break
             matches += self._read(key)
         matches.sort(key=itemgetter(0), reverse=True)
-        return [match for match in matches if match.score >= WORTH_SHOWING * self._best]
+        # The best piece of each of `limit` passages comes first, so that one long answer crowds out no hit.
+        leaders = _leaders(matches, limit, WORTH_SHOWING * min(self._best, self._total))
+        rest = takewhile(lambda match: match.score >= WORTH_SHOWING * self._best, matches)
+        return [*leaders, *(match for match in rest if not any(match is leader for leader in leaders))]
 
     def _needed_weight(self, found: Strengths) -> float:
         return sum([self._needed[term] * strength for term, strength in found.items()])
@@ -172,7 +190,7 @@ class Ranker:
         self._favour_definitions(passage, title, spans, in_pieces, scores)
         matches = []
         # What follows seldom adds enough to save a piece below this.
-        floor = WORTH_SHOWING * self._best * 0.85
+        floor = min(WORTH_SHOWING * self._best * 0.85, max(scores, default=0))
         for (start, end, content), (own, words), score in zip(spans, found, scores, strict=True):
             if score < floor or not content & self._content:
                 continue

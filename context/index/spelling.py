@@ -25,6 +25,13 @@ def _slips_at_the_start(word: str) -> set[str]:
     return slips
 
 
+def _is_plausible(typed: str, meant: str) -> bool:
+    """Changing one letter of a short word gives another word more often than a typo: `gold` is not `sold`."""
+    if sorted(typed) == sorted(meant) or len(typed) >= _SHORTEST_WITH_TWO_SLIPS:
+        return True
+    return typed[0] == meant[0] and (len(typed) > _SHORTEST or len(meant) > len(typed))
+
+
 def correction(corpus: Corpus, word: str) -> str | None:
     """The nearest indexed word, and of equally near ones the most used."""
     if not _SHORTEST <= len(word) <= _LONGEST or not word.isalpha():
@@ -41,7 +48,7 @@ def correction(corpus: Corpus, word: str) -> str | None:
     ]
     if not ranked or min(ranked)[0] > 1:
         ranked += [(1, -count, other) for other, count in corpus.known(_slips_at_the_start(word)).items()]
-    return min(ranked)[2] if ranked else None
+    return next((other for _, _, other in sorted(ranked) if _is_plausible(word, other)), None)
 
 
 def run_together(corpus: Corpus, word: str) -> list[str]:

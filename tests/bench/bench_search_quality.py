@@ -1,0 +1,85 @@
+"""How often one query with `limit: 3` brings back the answering sentence, and in how many bytes.
+
+The ranking was tuned on one half of the queries, so the held-out half is the one to quote. To score any
+other MCP server that has ctx_index and ctx_search, put its command in HOOKRIG_BENCH_SERVER: it
+takes the peer's column.
+"""
+
+import os
+import shlex
+from statistics import mean
+from typing import NamedTuple
+
+from search_corpora import CORPORA, Query, copy_corpus, labelled_queries, squeezed
+from sides import Side
+
+# Enough for a server to say that it found nothing, and too little for a passage.
+EMPTY_REPLY_BYTES = 300
+
+
+class Other(Side):
+    name = "the other server"
+
+    def server_command(self):
+        return shlex.split(os.environ["HOOKRIG_BENCH_SERVER"])
+
+
+class Outcome(NamedTuple):
+    query: Query
+    is_right: bool
+    size: int
+
+
+def ask(server, query):
+    # The reply comes without its echo of the query, which may hold the phrase.
+    text = server.search(query.text, limit=3).text
+    size = len(text.encode())
+    is_right = squeezed(query.phrase) in squeezed(text) if query.phrase else size < EMPTY_REPLY_BYTES
+    return Outcome(query, is_right, size)
+
+
+def score(new_side, queries):
+    """Each corpus gets an index of its own. A query whose answer is not in the installed version is left out."""
+    outcomes = []
+    for corpus in dict.fromkeys(query.corpus for query in queries):
+        side = new_side()
+        folder = side.project / "corpus"
+        text = copy_corpus(corpus, folder)
+        if not text:
+            print(f"  {corpus} is left out; to include it: apt-get install {CORPORA[corpus][0]}")
+            continue
+        suffixes = sorted({path.suffix for path in folder.rglob("*") if path.is_file()})
+        with side.server() as server:
+            server.call("ctx_index", path=str(folder), extensions=suffixes, maxFiles=2000)
+            asked = [query for query in queries if query.corpus == corpus and squeezed(query.phrase) in text]
+            outcomes += [ask(server, query) for query in asked]
+    return outcomes
+
+
+def share(outcomes):
+    return 100 * mean(outcome.is_right for outcome in outcomes)
+
+
+def report(bench, ours, theirs):
+    def both(wanted):
+        return [[each for each in outcomes if wanted(each.query)] for outcomes in (ours, theirs)]
+
+    held_out, their_held_out = both(lambda query: query.held_out and query.phrase)
+    bench.at_least(f"found, held-out half ({len(held_out)})", share(held_out), 90, "%", share(their_held_out))
+    sizes, their_sizes = ([each.size for each in outcomes] for outcomes in (held_out, their_held_out))
+    bench.at_most("reply, mean", mean(sizes), 2000, "B", mean(their_sizes))
+    bench.at_most("reply, largest", max(sizes), 2000, "B", max(their_sizes))
+    for category in dict.fromkeys(each.query.category for each in ours):
+        some, their_some = both(lambda query, wanted=category: query.held_out and query.category == wanted)
+        if some:
+            verb = "unrelated, and got nothing" if category == "unrelated" else f"found, {category}"
+            bench.show(f"  {verb} ({len(some)})", share(some), "%", share(their_some))
+    tuning, their_tuning = both(lambda query: not query.held_out and query.phrase)
+    if tuning:
+        bench.show(f"found, tuning half ({len(tuning)})", share(tuning), "%", share(their_tuning))
+
+
+def run(bench):
+    queries = [query for query in labelled_queries() if query.held_out or not bench.quick]
+    rival = (lambda: Other(bench.folder())) if os.environ.get("HOOKRIG_BENCH_SERVER") else bench.peer
+    report(bench, score(bench.ours, queries), score(rival, queries))

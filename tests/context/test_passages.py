@@ -1,0 +1,112 @@
+import sqlite3
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hookrig.context.index.passages import CODE, MAX_PASSAGE_CHARS, PASSAGE_CHARS, PROSE, split
+from hookrig.context.index.pieces import pieces
+from hookrig.context.index.words import UNSPACED_RUN, findable, indexable
+
+FRAGMENTS = [
+    *("\n", "\n\n", "# Title\n", "## Part\n", "Heading\n=======\n", "-----\n", "```\n", "```py\n", "~~~\n"),
+    *(
+        "def f():\n",
+        "    def g(self):\n",
+        "@wraps\n",
+        "/* note\n*/\n",
+        "int main(void) {\n",
+        "Run::\n\n",
+        "  x\n",
+    ),
+    *(
+        ">>> 1\n",
+        ".. function:: go()\n",
+        "1.2. Numbered\n\n",
+        "word " * 90,
+        "x" * 700,
+        "中文。" * 60,
+        "End. ",
+    ),
+]
+texts = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=20), max_size=40).map("".join)
+names = st.sampled_from(["", "a.md", "a.py", "a.c"])
+
+
+def titles(text, name):
+    return [passage.title for passage in split(text, name)]
+
+
+@given(texts, names)
+def test_passages_are_a_partition_with_true_line_numbers(text, name):
+    done = ""
+    for passage in split(text, name):
+        assert passage.line == done.count("\n") + 1
+        assert 0 < len(passage.text) <= MAX_PASSAGE_CHARS + 2 * PASSAGE_CHARS
+        done += passage.text
+    assert done == text
+
+
+@given(texts, names)
+def test_pieces_come_in_order_and_leave_out_only_white_space(text, name):
+    for passage in split(text, name):
+        done = 0
+        for start, end, _ in pieces(passage):
+            assert done <= start <= end
+            assert not passage.text[done:start].strip()
+            done = end
+        assert not passage.text[done:].strip()
+
+
+@given(
+    st.text(max_size=60).map(lambda text: UNSPACED_RUN.sub("", text)) | st.from_regex(r"[a-cA-C1_é ]{1,30}")
+)
+def test_ranking_sees_the_words_that_sqlite_indexes(text):
+    db = sqlite3.connect(":memory:")
+    db.execute("CREATE VIRTUAL TABLE words USING fts5 (body, tokenize='ascii')")
+    db.execute("CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, 'row')")
+    db.execute("INSERT INTO words VALUES (?)", (indexable(text),))
+    indexed = {word for (word,) in db.execute("SELECT term FROM vocabulary") if not UNSPACED_RUN.search(word)}
+    db.close()
+    assert indexed == {word for word in findable(text).split() if not UNSPACED_RUN.search(word)}
+
+
+def test_markdown_headings_nest_and_a_comment_in_a_fence_is_none():
+    text = "# Guide\nintro\n## Install\n```sh\n# as root\nmake\n```\n## Use\ntext\n"
+    assert titles(text, "a.md") == ["Guide", "Guide > Install", "Guide > Use"]
+
+
+def test_restructuredtext_sections_and_definitions_are_titled():
+    text = ":mod:`zoo`\n==========\n\nUsage\n-----\n\n.. class:: Cage(size)\n\n   .. method:: lock()\n\n      Shut.\n"
+    assert titles(text, "a.rst.txt") == ["zoo", "zoo > Usage", "zoo > Usage > Cage", "Usage > Cage > lock"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        (
+            "a.py",
+            "class A:\n    @cache\n    def go(self):\n        pass\ndef top():\n",
+            ["A", "A > go", "top"],
+        ),
+        ("a.ts", "export async function load(a) {\n}\nexport const save = (a) => {\n}\n", ["load", "save"]),
+        ("a.go", "type Pool struct {\n}\nfunc (p *Pool) Get() {\n}\n", ["Pool", "Get"]),
+        ("a.rs", "pub struct Pool {\n}\npub(crate) fn get() {\n}\n", ["Pool", "get"]),
+        (
+            "a.c",
+            "/* Add\n   two. */\nstatic int add(int a,\n  int b)\n{\n}\nint sub(int a);\n",
+            ["add", "sub"],
+        ),
+        ("A.java", "public class A {\n    public static int go(int a) {\n    }\n}\n", ["A", "A > go"]),
+    ],
+)
+def test_code_is_cut_at_definitions_with_what_introduces_them(name, text, expected):
+    assert titles(text, name) == expected
+    assert {passage.content for passage in split(text, name)} == {CODE}
+
+
+def test_a_code_block_stays_whole_across_blank_lines():
+    block = "```python\n" + "step = step + 1\n\n" * 120 + "```\n"
+    passages = list(split("Words before.\n\n" * 30 + block + "\nWords after.\n" * 90, "a.md"))
+    assert any(block in passage.text for passage in passages)
+    assert passages[-1].content == PROSE
