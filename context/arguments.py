@@ -10,7 +10,7 @@ MAX_TIMEOUT_MS = 290_000
 MAX_REPLY_BYTES = 8000
 # For each stream of a run, and for all that one batch indexes.
 MAX_STORED_MIB = 64
-MAX_INDEXED_MIB = 8
+MAX_INDEXED_MIB = 4
 MAX_CONTENT_MIB = 512
 
 Text = Annotated[str, Meta(min_length=1)]

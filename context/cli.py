@@ -9,15 +9,18 @@ def main() -> None:
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         run_event(arguments[1:])
     _use_utf8_paths()
-    # A shell that wants completions also calls without arguments.
-    if not arguments and "_CONTEXT_MODE_COMPLETE" not in os.environ:
+    if not arguments:
         start_server(None)
-    elif len(arguments) == 2 and arguments[0] == "--project" and os.path.isdir(arguments[1]):
-        start_server(arguments[1])
-    else:
-        from .commands import app
+    from .command_line import build_parser
 
-        app(prog_name="context-mode")
+    options = build_parser().parse_args(arguments)
+    if options.command is None:
+        start_server(options.served)
+    if options.command == "hook":
+        run_event([options.platform, options.event])
+    from .commands import run_command
+
+    sys.exit(run_command(options))
 
 
 def run_event(arguments: list[str]) -> None:

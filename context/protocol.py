@@ -18,7 +18,10 @@ from .tool import Call, Cancelled
 PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 MAX_MESSAGE_BYTES = 64 << 20
 PROGRESS_SECONDS = 0.2
+# A script that pipes in its requests still gets the replies to quick ones.
+LAST_REPLIES_SECONDS = 0.4
 SHUTDOWN_SECONDS = 1.5
+CALL_THREAD = "tool call"
 
 PARSE_ERROR, INVALID_REQUEST, UNKNOWN_METHOD, INVALID_PARAMS = -32700, -32600, -32601, -32602
 
@@ -37,7 +40,7 @@ class Server:
         self._output = output
         self._identity = identity
         self._writing = threading.Lock()
-        self._running: dict[RequestId, tuple[threading.Thread, threading.Event]] = {}
+        self._running: dict[RequestId, threading.Event] = {}
 
     def receive(self, line: bytes) -> None:
         """Answer one line at once, or start the call that will."""
@@ -49,15 +52,17 @@ class Server:
         except ProtocolError as error:
             self._send({"id": request_id, "error": {"code": error.code, "message": error.message}})
 
+    def await_calls(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        for thread in threading.enumerate():
+            if thread.name == CALL_THREAD and thread.is_alive():
+                thread.join(max(0, deadline - time.monotonic()))
+
     def shut_down(self) -> None:
         """Cancel every call, and give each a moment to remove what it made."""
-        running = list(self._running.values())
-        for _, cancelled in running:
+        for cancelled in list(self._running.values()):
             cancelled.set()
-        deadline = time.monotonic() + SHUTDOWN_SECONDS
-        for thread, _ in running:
-            if thread.is_alive():
-                thread.join(max(0, deadline - time.monotonic()))
+        self.await_calls(SHUTDOWN_SECONDS)
 
     def _dispatch(self, message: Json, request_id: RequestId | None) -> None:
         method, params = message.get("method"), message.get("params")
@@ -76,8 +81,8 @@ class Server:
             self._send({"id": request_id, "result": _answer(method, params, self._identity.folder)})
 
     def _cancel(self, request_id: RequestId | None) -> None:
-        if request_id is not None and (running := self._running.get(request_id)):
-            running[1].set()
+        if request_id is not None and (cancelled := self._running.get(request_id)):
+            cancelled.set()
 
     def _start_call(self, request_id: RequestId, params: Json) -> None:
         name = params.get("name")
@@ -89,10 +94,9 @@ class Server:
         if request_id in self._running:
             raise ProtocolError(INVALID_REQUEST, "`id` belongs to a call that is still running")
         arguments, meta = (_as_object(params.get(key), key) for key in ("arguments", "_meta"))
-        cancelled = threading.Event()
-        thread = threading.Thread(target=self._call, args=(request_id, name, arguments, meta, cancelled))
-        self._running[request_id] = thread, cancelled
-        thread.start()
+        cancelled = self._running[request_id] = threading.Event()
+        work = (request_id, name, arguments, meta, cancelled)
+        threading.Thread(target=self._call, args=work, name=CALL_THREAD).start()
 
     def _call(
         self, request_id: RequestId, name: str, arguments: Json, meta: Json, cancelled: threading.Event
@@ -201,5 +205,6 @@ def serve(project: str | None) -> NoReturn:
         with contextlib.suppress(KeyboardInterrupt):
             for line in _lines(sys.stdin.buffer):
                 server.receive(line)
+            server.await_calls(LAST_REPLIES_SECONDS)
         server.shut_down()
     os._exit(0)

@@ -72,6 +72,6 @@ def _summary(activity: Figures) -> str:
         f" ({(output - replies) * 1000 // output / 10:g}% kept out of context)" if output > replies else ""
     )
     return (
-        f"{counted(sum(activity['calls'].values()), 'call')}, {output:,} bytes of command output, "
+        f"{counted(sum(activity['calls'].values()), 'call')}, {output:,} bytes processed, "
         f"{replies:,} in replies{saved}, {activity['disk_bytes']:,} on disk"
     )

@@ -26,8 +26,6 @@ UNINDEXED_MATCH_BYTES = 2000
 
 def batch_execute(arguments: BatchExecute, call: Call) -> str:
     runs = _run_all(arguments, call)
-    for run in runs:
-        run.save()
     label_room = min(MAX_LABEL_BYTES, LABELS_BYTES // len(runs))
     labels = [clipped(" ".join(command.label.split()), label_room) for command in arguments.commands]
     streams = {
@@ -64,6 +62,7 @@ def _run_all(arguments: BatchExecute, call: Call) -> list[Run]:
                 runs[index].perform(jobs_for("shell", name, scripts[index]), deadline)
             except ToolError as error:
                 runs[index].obstacle = str(error)
+            runs[index].save()
             call.progress(index + 1, len(runs), arguments.commands[index].label)
 
         _for_each(perform, len(runs), arguments.concurrency)

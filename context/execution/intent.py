@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from functools import cached_property
 
 from ..budget import clipped, size
@@ -12,9 +13,11 @@ FAILURE_INTENT = (
 )
 MAX_TERMS = 24
 MAX_LINE_BYTES = 300
-# A word on this many lines tells little, so the search for it stops, which bounds the work.
-COMMON_LINES = 3000
+# The search for a word stops once it is on too many lines to tell anything, which bounds the work.
+COMMON_LINES, COMMON_SHARE, MAX_LINES = 2000, 0.25, 50_000
 KEPT_LINES = 80
+MIN_SCORE_SHARE = 0.4
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 Line = tuple[int, str]
 
@@ -32,10 +35,13 @@ class _Term:
         found: list[int] = []
         for spelling in self.spellings:
             at = _find(spelling, lowered, 0)
-            while at >= 0 and len(found) < COMMON_LINES:
+            while at >= 0:
                 found.append(at)
                 at = _find(spelling, lowered, lowered.find("\n", at) + 1 or len(lowered))
         return found
+
+    def is_common(self) -> bool:
+        return self.lines_found > min(MAX_LINES, max(COMMON_LINES, self.lines_searched * COMMON_SHARE))
 
     def is_in(self, line: str) -> bool:
         return any(_find(spelling, line, 0) >= 0 for spelling in self.spellings)
@@ -60,12 +66,31 @@ def _find(spelling: str, text: str, start: int) -> int:
     return found.start() if found else -1
 
 
+class _Group:
+    """The lines that hold one combination of terms. Repeats, which differ only in numbers, come last."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._kept: list[tuple[int, Line]] = []
+        self._shapes: dict[str, int] = {}
+
+    def add(self, number: int, line: str, column: int) -> None:
+        self.count += 1
+        if len(self._kept) >= 2 * KEPT_LINES:
+            return
+        shape = line[:MAX_LINE_BYTES].translate(_NO_DIGITS)
+        repeats = self._shapes[shape] = self._shapes.get(shape, -1) + 1
+        if not repeats or len(self._kept) < KEPT_LINES:
+            self._kept.append((repeats, (number, window(line, column))))
+
+    def lines(self) -> list[Line]:
+        return [line for _, line in sorted(self._kept)]
+
+
 class Matcher:
     def __init__(self, intent: str) -> None:
         self._intent = intent
-        # For each combination of terms, the first lines that hold it and the number of all that do.
-        self._lines: dict[frozenset[_Term], list[Line]] = {}
-        self._counts: dict[frozenset[_Term], int] = {}
+        self._groups: defaultdict[frozenset[_Term], _Group] = defaultdict(_Group)
 
     @cached_property
     def _terms(self) -> list[_Term]:
@@ -75,7 +100,7 @@ class Matcher:
         return [*terms, _Term(*FAILURE_WORDS)] if re.search(FAILURE_INTENT, self._intent.lower()) else terms
 
     def feed(self, first_line: int, text: str) -> None:
-        wanted = [term for term in self._terms if term.lines_found < COMMON_LINES] if self._intent else []
+        wanted = [term for term in self._terms if not term.is_common()] if self._intent else []
         if not wanted:
             return
         lowered = lower_in_place(text)
@@ -84,32 +109,27 @@ class Matcher:
         for term in wanted:
             positions = term.positions(lowered)
             term.lines_found += len(positions)
-            term.lines_searched += (
-                lines if len(positions) < COMMON_LINES else text.count("\n", 0, max(positions))
-            )
+            term.lines_searched += lines
             for at in positions:
                 places.setdefault(lowered.rfind("\n", 0, at) + 1, at)
-        number, counted_to = first_line, 0
+        self._record(first_line, text, lowered, places)
+
+    def _record(self, number: int, text: str, lowered: str, places: dict[int, int]) -> None:
+        """`places` maps the start of each matching line to a match in it."""
+        counted_to = 0
         for start, at in sorted(places.items()):
             number += text.count("\n", counted_to, start)
             counted_to = start
             end = end if (end := text.find("\n", at)) >= 0 else len(text)
-            self._record(number, text[start:end], lowered[start:end], at - start)
-
-    def _record(self, number: int, line: str, lowered: str, column: int) -> None:
-        combination = frozenset(term for term in self._terms if term.is_in(lowered))
-        self._counts[combination] = self._counts.get(combination, 0) + 1
-        if len(kept := self._lines.setdefault(combination, [])) < KEPT_LINES:
-            kept.append((number, window(line, column)))
+            combination = frozenset(term for term in self._terms if term.is_in(lowered[start:end]))
+            self._groups[combination].add(number, text[start:end], at - start)
 
     def best(self) -> tuple[list[Line], int]:
         """The matching lines, best first, and how many match at least."""
-        scores = {terms: sum(term.weight() for term in terms) for terms in self._lines}
-        floor = max(scores.values(), default=0) * 0.4
-        good = sorted((terms for terms in scores if scores[terms] >= floor), key=lambda terms: -scores[terms])
-        return [line for terms in good for line in self._lines[terms]], sum(
-            map(self._counts.__getitem__, good)
-        )
+        scores = {group: sum(term.weight() for term in terms) for terms, group in self._groups.items()}
+        floor = max(scores.values(), default=0) * MIN_SCORE_SHARE
+        good = sorted((group for group in scores if scores[group] >= floor), key=lambda group: -scores[group])
+        return [line for group in good for line in group.lines()], sum(group.count for group in good)
 
 
 def lower_in_place(text: str) -> str:

@@ -7,6 +7,8 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Callable
 
 from msgspec.structs import asdict
@@ -16,7 +18,8 @@ from .jobs import POLL_SECONDS, READ_BYTES, Ending, Job, Sink
 
 assert sys.platform != "win32"
 
-MAX_IDLE_KEEPERS = 8
+# Spare keepers wait for the next concurrent batch, but not for ever.
+MAX_IDLE_KEEPERS, IDLE_SECONDS = 8, 60
 # Imported, not run as a script, so that its bytecode is cached. It finds psutil on our own import path.
 START_KEEPER = "import sys; sys.path += sys.argv[1:]; import keeper; keeper.main()"
 IMPORT_PATH = [os.path.dirname(__file__), *(folder for folder in sys.path if os.path.isabs(folder))]
@@ -36,6 +39,11 @@ class _Keeper:
             )
         self.child = 0
         self.reusable = False
+        self.idle_since = 0.0
+
+    def retire(self) -> None:
+        self.channel.close()
+        self.process.wait()
 
     def stop(self) -> None:
         with contextlib.suppress(OSError):
@@ -60,6 +68,7 @@ class _Keeper:
 
 
 _idle: list[_Keeper] = []
+_choosing = threading.Lock()
 
 
 def run_job(job: Job, stdout: Sink, stderr: Sink, should_stop: Callable[[], bool]) -> Ending:
@@ -80,20 +89,23 @@ def run_job(job: Job, stdout: Sink, stderr: Sink, should_stop: Callable[[], bool
 
 
 def _take_keeper() -> _Keeper:
-    with contextlib.suppress(IndexError):
-        while (chosen := _idle.pop()).process.poll() is not None:
-            chosen.channel.close()
-        chosen.child, chosen.reusable = 0, False
-        return chosen
+    with _choosing:
+        while len(_idle) > 1 and time.monotonic() > _idle[0].idle_since + IDLE_SECONDS:
+            _idle.pop(0).retire()
+        while _idle:
+            if (chosen := _idle.pop()).process.poll() is None:
+                chosen.child, chosen.reusable = 0, False
+                return chosen
+            chosen.retire()
     return _Keeper()
 
 
 def _release(chosen: _Keeper) -> None:
     if chosen.reusable and len(_idle) < MAX_IDLE_KEEPERS:
+        chosen.idle_since = time.monotonic()
         _idle.append(chosen)
     else:
-        chosen.channel.close()
-        chosen.process.wait()
+        chosen.retire()
 
 
 def _pump(chosen: _Keeper, sinks: dict[int, Sink], should_stop: Callable[[], bool]) -> Ending:

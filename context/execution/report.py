@@ -20,10 +20,15 @@ def report(run: Run, facts: list[str], intent: str) -> str:
     streams = {label: stream for label, stream in run.streams.items() if stream.characters}
     whole = "\n".join([*facts, *(_section(label, stream.head) for label, stream in streams.items())])
     complete = all(stream.characters == len(stream.head) for stream in streams.values())
-    if complete and size(whole) <= (WHOLE_DESPITE_INTENT_BYTES if intent else MAX_REPLY_BYTES):
-        return whole if streams else f"{whole}\n(no output)"
+    if complete and size(whole) <= MAX_REPLY_BYTES:
+        narrows = intent and size(whole) > WHOLE_DESPITE_INTENT_BYTES
+        if not (narrows and any(stream.matcher().best()[1] for stream in streams.values())):
+            return whole if streams else f"{whole}\n(no output)"
     run.save()
-    facts = [*facts, _truncation(streams), *storage_notes(run)]
+    return _excerpt(run, streams, [*facts, _truncation(streams), *storage_notes(run)], intent)
+
+
+def _excerpt(run: Run, streams: dict[str, Capture], facts: list[str], intent: str) -> str:
     if intent:
         matchers = {label: stream.matcher() for label, stream in streams.items()}
     else:

@@ -66,7 +66,7 @@ def test_the_largest_batch_fits_a_reply_with_every_exit_code(shared):
 
 def test_what_is_too_large_to_index_is_still_searched(client):
     reply = client.batch("yes all is well here | head -500000; echo the boiler burst", queries=["boiler"])
-    assert "a batch indexes 8 MiB" in reply.text and "500001: the boiler burst" in reply.text
+    assert "a batch indexes 4 MiB" in reply.text and "500001: the boiler burst" in reply.text
 
 
 def test_arrays_numbers_and_booleans_may_come_as_strings(shared):

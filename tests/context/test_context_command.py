@@ -1,14 +1,12 @@
 """The `context-mode` command."""
 
 import json
-import os
 import subprocess
-import sysconfig
 from importlib.metadata import version
 
 import pytest
 from context_client import client as client
-from context_client import data_files, run_command
+from context_client import data_files, posix_only, run_command
 from context_client import sandbox as sandbox
 
 
@@ -77,13 +75,18 @@ def test_a_mistyped_hook_never_blocks_the_turn(sandbox, arguments):
     assert "SessionStart" in run_command(sandbox, "hook", *arguments, status=1)
 
 
-def test_version_and_completion(sandbox):
+def test_version(sandbox):
     assert run_command(sandbox, "--version").strip() == f"context-mode {version('hookrig')}"
-    env = sandbox.env | {
-        "_CONTEXT_MODE_COMPLETE": "complete_bash",
-        "COMP_WORDS": "context-mode s",
-        "COMP_CWORD": "1",
+
+
+@posix_only
+def test_bash_completes_commands_and_options(sandbox):
+    script = run_command(sandbox, "completion", "bash")
+    ask = """
+    ask() {
+        COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+        $(complete -p context-mode | sed 's/.*-F \\([^ ]*\\).*/\\1/'); echo "${COMPREPLY[@]}"
     }
-    program = os.path.join(sysconfig.get_path("scripts"), "context-mode")
-    done = subprocess.run([program], env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
-    assert done.stdout.split() == [b"search", b"stats"]
+    ask context-mode s; ask context-mode purge --a"""
+    done = subprocess.run(["bash", "-c", script + ask], env=sandbox.env, capture_output=True, timeout=60)
+    assert done.stdout.splitlines() == [b"search stats", b"--all"]

@@ -77,6 +77,12 @@ def test_a_number_in_an_intent_is_a_whole_number(shared):
     ]
 
 
+def test_a_different_error_is_not_crowded_out_by_repeats(shared):
+    code = "for n in range(60000): print('ERROR disk gone' if n == 59001 else "
+    code += "f'ok {n}' if n % 10 else f'ERROR {n}')"
+    assert "\n59002: ERROR disk gone" in shared.python(code, intent="errors").text
+
+
 def test_an_intent_that_matches_nothing_says_so(shared):
     assert "no line matches the intent" in shared.python(TEST_LOG, intent="zebra").text
 
@@ -180,6 +186,7 @@ def test_secrets_are_masked_before_they_are_stored(client):
         ({"background": True}, "exec_command"),
         ({"cwd": "nowhere"}, "`cwd`"),
         ({"timeout": 300_000}, "<= 290000"),
+        ({"timeout": float("nan")}, "`timeout`"),
         ({"timeout": "soon"}, "`timeout`"),
         ({"language": "cobol"}, "`language` 'cobol' is unknown"),
         ({"code": None}, "`code`"),

@@ -80,7 +80,7 @@ def test_an_unclear_purge_deletes_nothing(shared, arguments, expected):
 
 def test_stats_count_real_bytes(client):
     reply = client.python("import os; os.write(1, b'x' * 60000)")
-    expected = f"1 call, 60,000 bytes of command output, {reply.size:,} in replies"
+    expected = f"1 call, 60,000 bytes processed, {reply.size:,} in replies"
     assert f"This thread ({client.thread}): {expected}" in client.call("ctx_stats").text
     assert json.loads(run_command(client.sandbox, "stats", "--json"))["threads"]["calls"] == {
         "ctx_execute": 1
