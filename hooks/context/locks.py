@@ -15,7 +15,11 @@ if sys.platform == "win32":
     import msvcrt
 
     def _try_lock(descriptor: int) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        except OSError as error:
+            # C runtimes differ in the code that they give for a lock that is taken.
+            raise BlockingIOError from error
 else:
     import fcntl
 
@@ -33,7 +37,7 @@ class FolderLock:
         while True:
             try:
                 return _try_lock(self.descriptor)
-            except (BlockingIOError, PermissionError):
+            except BlockingIOError:
                 if time.monotonic() > deadline:
                     os.close(self.descriptor)
                     raise TimeoutError(f"another process has held {self.path} too long") from None

@@ -49,7 +49,8 @@ class Thread:
         """Start the hook as a process of its own, with the payload waiting on its stdin."""
         path = self.root / f"payload-{uuid.uuid4()}"
         path.write_text(json.dumps(self.payload(event, **fields)), encoding="utf-8")
-        argv = [sys.executable, "-I", "-S", "-B", launch.__file__, HOOKS[event].name]
+        # On Windows a venv's python.exe is a launcher, and killing it could leave the hook behind.
+        argv = [sys._base_executable, "-I", "-S", "-B", launch.__file__, HOOKS[event].name]
         with path.open("rb") as stdin:
             return subprocess.Popen(argv, stdin=stdin, stdout=subprocess.PIPE, **(options or {}))
 
