@@ -68,6 +68,10 @@ class Corpus:
         self._narrow(set().union(*spans))
         return len(spans)
 
+    def keep_labels(self, labels: Iterable[str]) -> None:
+        joined = f"sources JOIN passages ON id BETWEEN first AND last WHERE label {_IN_LIST}"
+        self._narrow(self._keys("id", joined, _as_list(labels)))
+
     def keep_content(self, content: int) -> None:
         self._narrow(self._keys("id", "passages WHERE content & ?", content))
 

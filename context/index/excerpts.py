@@ -4,7 +4,7 @@ import re
 import textwrap
 import time
 
-from ..budget import clipped
+from ...hooks.context.excerpts import clip
 from .passages import CODE, TITLE_SEPARATOR
 from .ranking import Match
 
@@ -131,4 +131,4 @@ def write_hits(matches: list[Match], limit: int, budget: int, *, timeline: bool)
     while (excess := len((reply := _written(chosen, limit, timeline)).encode()) - budget) > 0 and chosen[1:]:
         while excess > 0 and chosen[1:]:
             excess -= len(chosen.pop().text.encode())
-    return clipped(reply, budget)
+    return clip(reply, budget)

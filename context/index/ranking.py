@@ -18,7 +18,7 @@ from .store import Source, topic
 from .words import findable
 
 # How many passages to read: some in any case, and more for each term, as long as they come near the first.
-CANDIDATES = 6
+CANDIDATES = 2
 PER_TERM = 4
 WORTH_READING = 0.6
 # A piece must reach this share of the best score.

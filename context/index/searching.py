@@ -4,8 +4,8 @@ from collections.abc import Collection
 from contextlib import nullcontext
 from functools import partial
 
+from ...hooks.context.excerpts import clip
 from ..arguments import Search
-from ..budget import clipped
 from ..tool import Call
 from . import freshness
 from .corpus import Corpus
@@ -33,7 +33,7 @@ def _answer(corpus: Corpus, text: str, arguments: Search, budget: int, *, is_nar
     if not matches or not is_related(query.terms, ranker.found, corpus.size, lenient=is_narrowed):
         return NO_MATCH
     guesses = ", ".join(term.guess for term in query.terms if term.guess)
-    note = clipped(f"Spelling taken as: {guesses}", _ECHO_BYTES) + "\n" if guesses else ""
+    note = clip(f"Spelling taken as: {guesses}", _ECHO_BYTES) + "\n" if guesses else ""
     budget = min(budget, arguments.limit * BYTES_PER_HIT) - len(note.encode())
     return note + write_hits(matches, arguments.limit, budget, timeline=arguments.sort == "timeline")
 
@@ -45,11 +45,11 @@ def _answers(corpus: Corpus, arguments: Search, budget: int, *, is_narrowed: boo
     reply = ""
     for done, query in enumerate(queries):
         if len(queries) > 1:
-            reply += "\n\n" * bool(done) + f"## {clipped(' '.join(query.split()), _ECHO_BYTES)}\n"
+            reply += "\n\n" * bool(done) + f"## {clip(' '.join(query.split()), _ECHO_BYTES)}\n"
         # What one answer leaves unused goes to the next ones.
         share = (budget - len(reply.encode())) // (len(queries) - done)
         reply += _answer(corpus, query, arguments, share, is_narrowed=is_narrowed)
-    return clipped(reply, budget)
+    return clip(reply, budget)
 
 
 def _reply(corpus: Corpus, arguments: Search, budget: int) -> str:
@@ -87,8 +87,7 @@ def search(arguments: Search, call: Call, budget: int = MAX_REPLY_BYTES) -> str:
 
 def search_output(call: Call, queries: list[str], labels: Collection[str], budget: int) -> str:
     """Search only these sources of the thread's own index. The reply is at most `budget` bytes."""
-    wanted = set(map(storable, labels))
     with reading(thread_index(call)) as db:
         corpus = Corpus(None, db)
-        corpus.keep_sources(lambda label, origin: label in wanted)
+        corpus.keep_labels(map(storable, labels))
         return _answers(corpus, Search(queries), budget, is_narrowed=True)

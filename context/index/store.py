@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from ..budget import clipped, counted
+from ...hooks.context.excerpts import clip
+from ..budget import counted
 from .database import count_up, counter
 from .passages import split
 from .words import indexable, indexable_title
@@ -55,7 +56,7 @@ def find(db: sqlite3.Connection, label: str) -> Source | None:
 
 
 def described(source: Source) -> str:
-    return f'"{clipped(source.label, 300)}", {counted(source.lines, "line")}, {counted(source.bytes, "byte")}'
+    return f'"{clip(source.label, 300)}", {counted(source.lines, "line")}, {counted(source.bytes, "byte")}'
 
 
 def texts(db: sqlite3.Connection, source: Source) -> Iterator[str]:

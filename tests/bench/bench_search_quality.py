@@ -6,6 +6,7 @@ takes the peer's column.
 """
 
 import os
+import re
 import shlex
 from statistics import mean
 from typing import NamedTuple
@@ -13,8 +14,7 @@ from typing import NamedTuple
 from search_corpora import CORPORA, Query, copy_corpus, labelled_queries, squeezed
 from sides import Side
 
-# Enough for a server to say that it found nothing, and too little for a passage.
-EMPTY_REPLY_BYTES = 300
+NOTHING_FOUND = re.compile(r"\W*no (match|result)", re.IGNORECASE)
 
 
 class Other(Side):
@@ -34,7 +34,7 @@ def ask(server, query):
     # The reply comes without its echo of the query, which may hold the phrase.
     text = server.search(query.text, limit=3).text
     size = len(text.encode())
-    is_right = squeezed(query.phrase) in squeezed(text) if query.phrase else size < EMPTY_REPLY_BYTES
+    is_right = squeezed(query.phrase) in squeezed(text) if query.phrase else bool(NOTHING_FOUND.match(text))
     return Outcome(query, is_right, size)
 
 

@@ -43,7 +43,7 @@ def parseHttpHeader(line):
 def load_user_profile(user):
     """Read what the account has stored."""
 ''',
-    "it.txt": "La città è collegata all'isola.\n\nI biglietti acquistati vengono rimborsati entro trenta giorni.\n",
+    "it.txt": "La città è vicina.\n\nI biglietti vengono rimborsati entro trenta giorni.\n",
     "zh.txt": "渡轮每天早上八点从码头出发。\n\n如果风力太大，航班会被取\n    消，旅客可以退票。\n",
     "ja.txt": "フェリーは毎朝八時に港を出発します。\n\n荷物はロッカーに預けてください。\n",
 }
