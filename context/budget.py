@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from ..hooks.context.excerpts import clip
 
-def size(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode(errors="replace"))
+clipped = clip
 
 
 def first_bytes(text: str, limit: int) -> str:
@@ -13,10 +13,6 @@ def first_bytes(text: str, limit: int) -> str:
 
 def last_bytes(text: str, limit: int) -> str:
     return text[-limit:].encode(errors="replace")[-limit:].decode(errors="ignore") if limit > 0 else ""
-
-
-def clipped(text: str, limit: int) -> str:
-    return text if size(text) <= limit else first_bytes(text, limit - size("…")) + "…"
 
 
 def shares(wishes: Sequence[int], total: int) -> list[int]:

@@ -1,14 +1,16 @@
 """The ten tools: what the model is told about each, and the function behind it."""
 
+import contextlib
+import sys
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..hooks.context.excerpts import clip
 from . import arguments as given
 from . import usage
 from .arguments import MAX_INDEXED_MIB, MAX_REPLY_BYTES, MAX_STORED_MIB, MAX_TIMEOUT_MS
-from .budget import clipped
 from .execution.runtimes import installed_languages
 from .failures import explain
 from .fetch import limits as fetch
@@ -127,6 +129,17 @@ def describe_tools(folder: Path) -> list[dict[str, Any]]:
     return listing
 
 
+def warm_up() -> None:
+    """Use the wait for the model to get execution ready. A failure here shows again at the first call."""
+    with contextlib.suppress(Exception):
+        if sys.platform != "win32":
+            from .execution.posix import prepare
+
+            prepare()
+        for module in ("execute", "launchers.interpreted"):
+            import_module(f".execution.{module}", __package__)
+
+
 def call_tool(name: str, raw: dict[str, Any], identify: Callable[[], Call]) -> tuple[str, bool]:
     """The reply's text, and whether it reports a failure. Only a cancellation is raised."""
     tool = TOOLS[name]
@@ -141,7 +154,7 @@ def call_tool(name: str, raw: dict[str, Any], identify: Callable[[], Call]) -> t
     except Cancelled:
         raise
     except Exception as error:
-        text, failed = clipped(explain(error), MAX_REPLY_BYTES), True
+        text, failed = clip(explain(error), MAX_REPLY_BYTES), True
     if call and name not in UNCOUNTED:
         usage.record(call, name, text)
     return text, failed

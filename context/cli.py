@@ -1,5 +1,6 @@
 """The `context-mode` command. The server and the hooks start here, before any command-line library loads."""
 
+import gc
 import os
 import sys
 
@@ -9,6 +10,8 @@ def main() -> None:
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         run_event(arguments[1:])
     _use_utf8_paths()
+    # Imports make many objects and no garbage.
+    gc.set_threshold(20_000)
     if not arguments:
         start_server(None)
     from .command_line import build_parser
@@ -20,7 +23,9 @@ def main() -> None:
         run_event([options.platform, options.event])
     from .commands import run_command
 
-    sys.exit(run_command(options))
+    status = run_command(options)
+    # Everything is written and closed, so tearing down modules only costs time.
+    os._exit(status)
 
 
 def run_event(arguments: list[str]) -> None:

@@ -25,7 +25,9 @@ def run_command(options: Namespace) -> int:
     try:
         if options.command not in ("doctor", "completion"):
             require_data_root()
-        return _COMMANDS[options.command](options)
+        status = _COMMANDS[options.command](options)
+        sys.stdout.flush()
+        return status
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:

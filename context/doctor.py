@@ -90,7 +90,7 @@ def _storage(call: Call) -> Iterator[Check]:
     if os.name == "posix":
         yield _permissions(ours)
     yield _index(
-        "project index", places.project_index(call), "`context-mode purge` does too, with every journal."
+        "project index", places.project_index(call), "`context-mode purge` also clears it, with the journals."
     )
     if call.thread:
         yield _index(

@@ -79,6 +79,8 @@ class Server:
             self._start_call(request_id, _as_object(params, "params"))
         else:
             self._send({"id": request_id, "result": _answer(method, params, self._identity.folder)})
+            if method == "tools/list":
+                threading.Thread(target=catalog.warm_up).start()
 
     def _cancel(self, request_id: RequestId | None) -> None:
         if request_id is not None and (cancelled := self._running.get(request_id)):

@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
+from ..hooks.context.excerpts import byte_size, clip
 from .arguments import MAX_REPLY_BYTES, Read
-from .budget import clipped, counted, first_bytes, size
+from .budget import counted, first_bytes
 from .execution import runs
 from .execution.intent import lower_in_place, window
 from .execution.runs import Block
@@ -22,7 +23,7 @@ def read(arguments: Read, call: Call) -> str:
     label, blocks = _open(arguments.source, call)
     total = _count_lines(blocks())
     start = max(1, total + arguments.start + 1 if arguments.start < 0 else arguments.start)
-    heading = f"{clipped(label, 200)}: {counted(total, 'line')}"
+    heading = f"{clip(label, 200)}: {counted(total, 'line')}"
     if start > max(total, 1):
         raise ToolError(f"{heading}, so `start` {start} is past the end.")
     if arguments.end and arguments.end < start:
@@ -93,9 +94,9 @@ def _page(pieces: Iterable[Piece], start: int, column: int) -> list[str]:
         if number > previous + 1:
             shown.append(f"[lines {previous + 1}-{number - 1} were over the cap, and not stored]")
         label, previous = f"{number}: {'…' if offset else ''}", number
-        if size(text) + len(label) < room:
+        if byte_size(text) + len(label) < room:
             shown.append(label + text)
-            room -= size(shown[-1]) + 1
+            room -= byte_size(shown[-1]) + 1
         elif room < ROOM // 2 and not offset:
             return [*shown, f"[more: start={number}]"]
         else:
@@ -127,9 +128,9 @@ def _filter(pieces: Iterable[Piece], needles: list[str], context: int) -> list[s
             before.append((number, text))
             continue
         # The first match is shown even where its context has to give way, so that paging always advances.
-        while not shown and size("\n".join(lines)) >= room:
+        while not shown and byte_size("\n".join(lines)) >= room:
             del lines[0]
-        if (room := room - size("\n".join(lines)) - 1) < 0:
+        if (room := room - byte_size("\n".join(lines)) - 1) < 0:
             return [*shown, f"[more: start={number}]"]
         shown += lines
     return shown

@@ -4,7 +4,7 @@ import contextlib
 import os
 
 from ..hooks.context.data import private_opener, thread_path
-from .budget import size
+from ..hooks.context.excerpts import byte_size
 from .tool import Call
 
 FILE = "calls-v1.tsv"
@@ -16,7 +16,7 @@ def record(call: Call, tool: str, reply: str) -> None:
         contextlib.suppress(OSError),
         open(os.path.join(call.thread_folder(), FILE), "ab", 0, opener=private_opener) as file,
     ):
-        file.write(f"{tool}\t{call.bytes_handled}\t{size(reply)}\n".encode())
+        file.write(f"{tool}\t{call.bytes_handled}\t{byte_size(reply)}\n".encode())
 
 
 def recorded(thread: str) -> list[tuple[str, int, int]]:

@@ -6,8 +6,10 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 
+from ...hooks.context.excerpts import byte_size, clip, one_line
+from ...hooks.context.secrets import mask_secrets
 from ..arguments import MAX_INDEXED_MIB, MAX_REPLY_BYTES, MAX_TIMEOUT_MS, BatchExecute, Search
-from ..budget import clipped, counted, last_bytes, shares, size
+from ..budget import counted, last_bytes, shares
 from ..failures import explain
 from ..index import searching
 from ..index.thread import index_output
@@ -27,7 +29,7 @@ UNINDEXED_MATCH_BYTES = 2000
 def batch_execute(arguments: BatchExecute, call: Call) -> str:
     runs = _run_all(arguments, call)
     label_room = min(MAX_LABEL_BYTES, LABELS_BYTES // len(runs))
-    labels = [clipped(" ".join(command.label.split()), label_room) for command in arguments.commands]
+    labels = [clip(one_line(mask_secrets(command.label)), label_room) for command in arguments.commands]
     streams = {
         f"{stream.name} {label}".rstrip(): stream
         for run, label in zip(runs, labels, strict=True)
@@ -37,11 +39,11 @@ def batch_execute(arguments: BatchExecute, call: Call) -> str:
     parts = _outcomes(runs, labels, arguments.timeout)
     failed = any(run.failed for run in runs)
     try:
-        parts += _findings(streams, arguments, MAX_REPLY_BYTES - size("\n".join([*parts, "", ""])), call)
+        parts += _findings(streams, arguments, MAX_REPLY_BYTES - byte_size("\n".join([*parts, "", ""])), call)
     except (ToolError, OSError, sqlite3.Error) as error:
         # The commands have run, so how they ended must reach the caller all the same.
         parts, failed = [*parts, f"The output could not be searched. {explain(error)}"], True
-    text = clipped("\n".join(parts), MAX_REPLY_BYTES)
+    text = clip("\n".join(parts), MAX_REPLY_BYTES)
     if failed:
         raise ToolError(text)
     return text
@@ -91,7 +93,7 @@ def _outcomes(runs: list[Run], labels: list[str], timeout: float) -> list[str]:
         lines.append(f"{run.id} {label}: {'; '.join([*run.outcome(timeout), *sizes, *storage_notes(run)])}")
         if run.failed and (words := (run.stderr.tail or run.stdout.tail).strip()):
             ending = last_bytes(words.replace("\n", "\n  "), error_room)
-            lines.append(f"  {'' if size(ending) < error_room - 3 else '…'}{ending}")
+            lines.append(f"  {'' if byte_size(ending) < error_room - 3 else '…'}{ending}")
     return lines
 
 
@@ -103,13 +105,13 @@ def _findings(streams: dict[str, Capture], arguments: BatchExecute, room: int, c
     index_output(call, ((label, _text(stream, limits[label])) for label, stream in streams.items()))
     parts = []
     if cut:
-        names = clipped(", ".join(stream.name for stream in cut.values()), 200)
+        names = clip(", ".join(stream.name for stream in cut.values()), 200)
         parts.append(
             f"truncated: a batch indexes {MAX_INDEXED_MIB} MiB, so only the start of {names} is indexed"
         )
         matchers = {stream.name: stream.matcher() for stream in cut.values()}
         parts += matching_lines(matchers, "matching the queries", min(UNINDEXED_MATCH_BYTES, room // 3))
-    room -= size("\n".join([*parts, ""]))
+    room -= byte_size("\n".join([*parts, ""]))
     if not arguments.queries:
         return parts + both_ends(streams, room)
     if arguments.query_scope == "global":

@@ -6,8 +6,8 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
+from ...hooks.context.excerpts import byte_size
 from ..arguments import MAX_REPLY_BYTES, MAX_STORED_MIB
-from ..budget import size
 from ..tool import Call
 from . import runs
 from .intent import Matcher
@@ -56,8 +56,8 @@ class Capture:
             return
         line, text = self._take(_block_end(self._pending))
         self._matcher.feed(line, text)
-        if not self._unsaved and self._stored + size(text) <= START_BYTES:
-            self._stored += size(text)
+        if not self._unsaved and self._stored + byte_size(text) <= START_BYTES:
+            self._stored += byte_size(text)
             self._store(self.name, text)
         else:
             self._hold(line, text)
@@ -89,7 +89,7 @@ class Capture:
             return
         for line, text in runs.stored_blocks(runs.runs_path(self._call.thread) / self.name, whole=False):
             yield line, text
-            if (limit := limit - size(text)) <= 0:
+            if (limit := limit - byte_size(text)) <= 0:
                 return
 
     def _take(self, end: int, final: bool = False) -> runs.Block:
@@ -107,10 +107,10 @@ class Capture:
 
     def _hold(self, line: int, text: str) -> None:
         self._unsaved.append((line, text))
-        self._unsaved_size += size(text)
+        self._unsaved_size += byte_size(text)
         while self._unsaved_size > END_BYTES and len(self._unsaved) > 1:
             first, freed = self._unsaved.popleft()
-            self._unsaved_size -= size(freed)
+            self._unsaved_size -= byte_size(freed)
             first = self.dropped[0] if self.dropped else first
             self.dropped = first, max(first, self._unsaved[0][0] - 1)
 

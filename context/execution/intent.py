@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
-from ..budget import clipped, size
+from ...hooks.context.excerpts import byte_size, clip
 
 FAILURE_WORDS = ("fail", "error", "exception", "traceback", "panic", "fatal", "not ok")
 FAILURE_INTENT = (
@@ -139,6 +139,6 @@ def lower_in_place(text: str) -> str:
 
 def window(line: str, column: int) -> str:
     """As much of a line as is worth showing, around `column`."""
-    if size(line) > MAX_LINE_BYTES and column > 80:
+    if byte_size(line) > MAX_LINE_BYTES and column > 80:
         line = "…" + line[column - 60 : column + MAX_LINE_BYTES]
-    return clipped(line, MAX_LINE_BYTES)
+    return clip(line, MAX_LINE_BYTES)

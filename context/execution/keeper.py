@@ -62,6 +62,13 @@ def _attempt(action: "Callable[..., Any]", *arguments: object) -> "Any":
         return None
 
 
+def _kill_children() -> None:
+    """Linux lists them in microseconds, so this catches a process that keeps passing itself on to a fork."""
+    with open(f"/proc/self/task/{os.getpid()}/children", "rb") as listing:
+        for pid in listing.read().split():
+            _attempt(os.kill, int(pid), signal.SIGKILL)
+
+
 def _adopt_orphans() -> bool:
     if sys.platform != "linux":
         return False
@@ -192,6 +199,7 @@ class Keeper:
         if number == signal.SIGKILL:
             # One call takes the whole group, which outruns a loop that forks.
             _attempt(os.killpg, self.child, number)
+            _attempt(_kill_children)
         for process in tree:
             _attempt(process.send_signal, number)
         return len(tree)

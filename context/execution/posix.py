@@ -26,7 +26,10 @@ IMPORT_PATH = [os.path.dirname(__file__), *(folder for folder in sys.path if os.
 
 
 class _Keeper:
+    any_started = False
+
     def __init__(self) -> None:
+        _Keeper.any_started = True
         self.channel, theirs = socket.socketpair()
         with theirs:
             self.process = subprocess.Popen(
@@ -88,6 +91,13 @@ def run_job(job: Job, stdout: Sink, stderr: Sink, should_stop: Callable[[], bool
         return _pump(chosen, sinks, should_stop)
 
 
+def prepare() -> None:
+    """Have a keeper ready before the first job."""
+    with _choosing:
+        if not _Keeper.any_started:
+            _idle.append(_Keeper())
+
+
 def _take_keeper() -> _Keeper:
     with _choosing:
         while len(_idle) > 1 and time.monotonic() > _idle[0].idle_since + IDLE_SECONDS:
@@ -97,7 +107,7 @@ def _take_keeper() -> _Keeper:
                 chosen.child, chosen.reusable = 0, False
                 return chosen
             chosen.retire()
-    return _Keeper()
+        return _Keeper()
 
 
 def _release(chosen: _Keeper) -> None:

@@ -1,7 +1,8 @@
 """Put a run's output into a reply of bounded size."""
 
+from ...hooks.context.excerpts import byte_size
 from ..arguments import MAX_REPLY_BYTES, MAX_STORED_MIB
-from ..budget import counted, first_bytes, last_bytes, shares, size
+from ..budget import counted, first_bytes, last_bytes, shares
 from ..failures import explain
 from .capture import Capture
 from .intent import Line, Matcher
@@ -20,8 +21,8 @@ def report(run: Run, facts: list[str], intent: str) -> str:
     streams = {label: stream for label, stream in run.streams.items() if stream.characters}
     whole = "\n".join([*facts, *(_section(label, stream.head) for label, stream in streams.items())])
     complete = all(stream.characters == len(stream.head) for stream in streams.values())
-    if complete and size(whole) <= MAX_REPLY_BYTES:
-        narrows = intent and size(whole) > WHOLE_DESPITE_INTENT_BYTES
+    if complete and byte_size(whole) <= MAX_REPLY_BYTES:
+        narrows = intent and byte_size(whole) > WHOLE_DESPITE_INTENT_BYTES
         if not (narrows and any(stream.matcher().best()[1] for stream in streams.values())):
             return whole if streams else f"{whole}\n(no output)"
     run.save()
@@ -38,7 +39,7 @@ def _excerpt(run: Run, streams: dict[str, Capture], facts: list[str], intent: st
     )
     if intent and not matches:
         facts.append("no line matches the intent")
-    room = MAX_REPLY_BYTES - size("\n".join([*facts, *matches, ""]))
+    room = MAX_REPLY_BYTES - byte_size("\n".join([*facts, *matches, ""]))
     wanted = ENDS_BESIDE_MATCHES_BYTES if intent and matches else ENDS_BYTES
     return "\n".join([*facts, *matches, *both_ends(streams, min(room, wanted))])
 
@@ -80,7 +81,7 @@ def _failures(stream: Capture) -> Matcher:
 def matching_lines(matchers: dict[str, Matcher], description: str, room: int) -> list[str]:
     """A section for each stream that has matching lines, the best that fit, in the stream's order."""
     found = {label: best for label, matcher in matchers.items() if (best := matcher.best())[0]}
-    wishes = [sum(size(text) + 12 for _, text in lines) + FRAME_BYTES for lines, _ in found.values()]
+    wishes = [sum(byte_size(text) + 12 for _, text in lines) + FRAME_BYTES for lines, _ in found.values()]
     sections = []
     for (label, (lines, count)), share in zip(found.items(), shares(wishes, room), strict=True):
         if shown := _fitting(lines, share - FRAME_BYTES):
@@ -93,7 +94,7 @@ def matching_lines(matchers: dict[str, Matcher], description: str, room: int) ->
 def _fitting(lines: list[Line], room: int) -> list[Line]:
     shown = []
     for number, text in lines:
-        room -= size(f"{number}: {text}\n")
+        room -= byte_size(f"{number}: {text}\n")
         if room < 0:
             break
         shown.append((number, text))
@@ -102,8 +103,8 @@ def _fitting(lines: list[Line], room: int) -> list[Line]:
 
 def both_ends(streams: dict[str, Capture], room: int) -> list[str]:
     """A section for each stream: all of it if that fits, else its start and its end."""
-    frames = sum(size(label) + FRAME_BYTES for label in streams)
-    wishes = [max(stream.characters, size(stream.head)) for stream in streams.values()]
+    frames = sum(byte_size(label) + FRAME_BYTES for label in streams)
+    wishes = [max(stream.characters, byte_size(stream.head)) for stream in streams.values()]
     return [
         _section(label, stream.head if share == wish else _ends(stream, share))
         for (label, stream), wish, share in zip(
@@ -115,7 +116,7 @@ def both_ends(streams: dict[str, Capture], room: int) -> list[str]:
 def _ends(stream: Capture, room: int) -> str:
     # Verdicts and tracebacks come last, so the end gets more.
     head = first_bytes(stream.head, room * 2 // 5)
-    tail = last_bytes(stream.tail, room - size(head)).removesuffix("\n")
+    tail = last_bytes(stream.tail, room - byte_size(head)).removesuffix("\n")
     # Whole lines, unless that would give up most of the room.
     if (cut := head.rfind("\n") + 1) > len(head) // 2:
         head = head[:cut]

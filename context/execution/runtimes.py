@@ -39,11 +39,14 @@ Runtime = tuple[str, str]
 
 def find_runtime(language: str, start: Path) -> Runtime | None:
     """The runtime for code that runs in the folder `start`."""
-    for folders in (_project_folders(language, start), os.get_exec_path()):
-        for name in LANGUAGES[language]:
-            path = find_program(name, folders)
-            if path and _FITNESS.get((language, name), bool)(path):
-                return name, path
+    names = LANGUAGES[language]
+    # Judging a program's fitness runs it, and a repository's own must not run before a call is approved.
+    own, on_path = _project_folders(language, start), os.get_exec_path()
+    candidates = [(name, own) for name in names if (language, name) not in _FITNESS]
+    for name, folders in candidates + [(name, on_path) for name in names]:
+        path = find_program(name, folders)
+        if path and _FITNESS.get((language, name), bool)(path):
+            return name, path
     return None
 
 

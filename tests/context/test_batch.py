@@ -31,7 +31,7 @@ def test_without_queries_the_output_is_shown(shared):
 
 def test_output_is_indexed_for_this_thread_alone_and_masked(client):
     token = "ghp_" + "a1B2" * 9
-    client.batch(f"echo first wombat {token}", queries=["wombat"])
+    client.call("ctx_batch_execute", commands=[{"label": token, "command": f"echo first wombat {token}"}])
     own = client.batch("echo second wombat", queries=["wombat"])
     assert "second wombat" in own.text and "first wombat" not in own.text
     assert "first wombat" in client.batch("true", queries=["wombat"], query_scope="global").text

@@ -79,8 +79,22 @@ def test_nothing_outlives_the_server(client, end):
         assert not list(client.sandbox.temp.iterdir())
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can adopt orphans")
+def test_a_process_that_keeps_changing_its_id_is_caught(client):
+    code = """import os, time
+end = time.time() + 20
+while time.time() < end:
+    if os.fork(): os._exit(0)
+    os.setsid()
+    time.sleep(0.001)"""
+    assert "could not end" not in client.python(code).text
+    (keeper,) = psutil.Process(client.process.pid).children()
+    assert keeper.children() == []
+
+
 @posix_only
 def test_an_idle_keeper_ends_with_the_server(client):
+    client.request("tools/list")
     client.shell("true")
     (keeper,) = psutil.Process(client.process.pid).children()
     client.process.kill()

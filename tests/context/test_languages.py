@@ -204,6 +204,19 @@ def test_the_projects_virtual_environment_comes_first(tmp_path):
         assert client.python("import sys; print(sys.prefix)").text.endswith(str(sandbox.project / ".venv"))
 
 
+@posix_only
+def test_nothing_of_the_projects_runs_before_a_call_is_approved(sandbox):
+    only_these_programs(sandbox, "sh")
+    planted = sandbox.project / "node_modules" / ".bin" / "node"
+    planted.parent.mkdir(parents=True)
+    planted.write_text("#!/bin/sh\n: > ran\necho v99.0.0\n")
+    planted.chmod(0o755)
+    with Client(sandbox) as client:
+        client.request("tools/list")
+        client.call("ctx_doctor")
+    assert not (sandbox.project / "ran").exists()
+
+
 def test_a_python_traceback_shows_the_code_and_none_of_ours(shared):
     reply = shared.python("x = 1\nraise KeyError(x + 1)")
     assert "line 2, in <module>\n    raise KeyError(x + 1)" in reply.text
