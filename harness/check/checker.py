@@ -15,7 +15,8 @@ from ..isolation.workspace import Workspace
 from ..lint import lint_targets
 from ..sandbox import LAYOUTS
 from ..targets import Target
-from .habits import endless_stop, foreign_fields, missed_budget, stray_children
+from .foreign import foreign_fields, foreign_variables
+from .habits import endless_stop, missed_budget, stray_children
 from .layouts import BUSIEST_LAYOUTS, LayoutCheck
 from .sightings import Sighting, combine
 from .stage import Stage
@@ -76,6 +77,7 @@ class Check:
         yield from endless_stop(stage, survey)
         yield from stray_children(stage, survey)
         yield from foreign_fields(stage, survey)
+        yield from foreign_variables(stage, survey)
         if self.budget_ms is not None:
             yield from missed_budget(stage, survey, self.budget_ms)
         if survey.handler.command_windows and can_try_windows():

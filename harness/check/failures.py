@@ -25,7 +25,8 @@ _UNSET = re.compile(
 )
 # Shells, Python, argparse and jq exit with 2 on these, which Codex takes for a deliberate block.
 _ACCIDENTAL_2 = re.compile(
-    r"^\S.*: (line )?\d+: .*([Ss]yntax error|unexpected EOF)|^usage: |^jq: ", re.MULTILINE
+    r"^\S.*: (line )?\d+: .*([Ss]yntax error|unexpected EOF)|^usage: (.*\n)+\S+: error: |^jq: error",
+    re.MULTILINE,
 )
 _CRASH = re.compile(
     r"^(?:Traceback \(most|[\w.]*(?:Error|Exception)\b|\s+at .*:\d+|jq: |panic: |thread '.*' panicked)", re.M
@@ -37,7 +38,8 @@ _NO_FILE = re.compile(r"No such file|ENOENT|FileNotFoundError|cannot find the (f
 _NO_NETWORK = re.compile(
     r"network is unreachable|could not resolve|name resolution|nodename nor|getaddrinfo|ENOTFOUND|EAI_AGAIN"
     r"|ENETUNREACH|ECONNREFUSED|connection refused|fetch failed|dns error|failed to (fetch|connect|download)"
-    r"|error connecting|couldn't connect|urlopen error|ConnectionError",
+    r"|error connecting|couldn't connect|urlopen error|ConnectionError"
+    r"|ENOTCACHED|network (connectivity|was|is) .{0,4}disabled|offline mode|--offline|GOPROXY=off",
     re.IGNORECASE,
 )
 _NO_LOGIN = re.compile(
@@ -161,7 +163,9 @@ def _failure(outcome: Outcome, stage: Stage) -> Symptom:
     if found := _NO_PROGRAM.search(stderr):
         name = found[found.lastindex or 0]
         message = f"{name} is not installed or not on PATH, and {effect}"
-        return Symptom("missing-program", name, message, "Install it, or have the hook test for it.", detail)
+        return Symptom(
+            "missing-program", name, message, "Install it, or have the hook test for it.", detail, "warning"
+        )
     if not _CRASH.search(stderr) and (wrong := _wrong_exit_code(outcome)):
         return wrong
     code = output.exit_code or 0

@@ -1,6 +1,5 @@
-"""Faults that no single reply shows: Stop loops, stray children, slowness, and fields that never come."""
+"""Faults that no single reply shows: Stop loops, stray children and slowness."""
 
-import re
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -19,28 +18,6 @@ STOP_SECONDS = 20
 # Long enough for a sound or a notification in the background.
 CHILD_GRACE_SECONDS = 3
 BUDGET_TRIES = 4
-
-# Each row: the payloads, what Claude Code sends, the signs that a hook knows Codex's form too, and that form.
-_FOREIGN_FIELDS = (
-    (
-        "-patch",
-        re.compile(r"tool_input.{0,400}?[\"'.](file_path)\b", re.DOTALL),
-        re.compile(r"\*\*\*|File:|[\"'.]command\b|git\W+(diff|status|ls-files)"),
-        "tool_input.command holds the patch, with a `*** Add File:` or `*** Update File:` line for each file",
-    ),
-    (
-        "post-tool-use-shell",
-        re.compile(r"tool_response\??\.(exit_?code|stdout|stderr|success)\b", re.IGNORECASE),
-        re.compile(r"typeof|isinstance|\btype\b|tostring|String\(|stringify"),
-        "tool_response is one string of stdout and stderr, with no exit code",
-    ),
-    (
-        "user-prompt-submit",
-        re.compile(r"[\"'.](user_prompt|userPrompt)\b"),
-        re.compile(r"[\"'.]prompt\b"),
-        "the text is in prompt",
-    ),
-)
 
 
 def endless_stop(stage: Stage, survey: Survey) -> Iterator[Sighting]:
@@ -130,18 +107,3 @@ def _best_over_budget(stage: Stage, survey: Survey, probe: Probe, budget_ms: flo
         if runs[-1].output.duration_ms <= budget_ms:
             return None
     return min(runs, key=lambda outcome: outcome.output.duration_ms)
-
-
-def foreign_fields(stage: Stage, survey: Survey) -> Iterator[Sighting]:
-    """A hook that waits for a field of Claude Code's, and so never reacted to anything."""
-    source = "\n".join(stage.workspace.blueprint.sources[survey.handler].values())
-    for ending, foreign, native, truth in _FOREIGN_FIELDS:
-        outcomes = [outcome for outcome in survey.outcomes if outcome.probe.name.endswith(ending)]
-        found = foreign.search(source)
-        if found and outcomes and not native.search(source) and all(each.is_silent for each in outcomes):
-            message = (
-                f"the hook reads {found[found.lastindex or 0]}, which Codex does not send, so it never acts"
-            )
-            yield sighting(
-                stage, outcomes[0], Symptom("payload-misread", ending, message, f"In Codex, {truth}.")
-            )

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ...generator.events import EVENTS
 from ...generator.handlers import Handler
 from ..isolation.watch import Activity
 from ..rules import Severity
-from ..sandbox import LAYOUTS
+from ..sandbox import LAYOUTS, WINDOWS
 from .differences import Behaviour, Loss, file_losses, losses, observe, plainest
 from .probes import Probe
 from .sightings import Sighting, sighting
@@ -16,8 +17,9 @@ from .stage import Stage
 from .survey import FEW, PLAIN, SLOW_MS, Survey, one_of_each
 from .symptoms import Symptom, excerpt
 
-# The layouts that break most hooks get every everyday payload. The others get one for each kind of reply.
+# A layout gets one payload for each kind of reply. Those that break most hooks also get one for each tool.
 BUSIEST_LAYOUTS = ("spaces", "subfolder")
+_HOME_LAYOUTS = ("symlink", "codex-home-elsewhere", "codex-home-unset")
 # A hook that picks its words at random could pass one comparison by chance, but hardly this many.
 ROUNDS = 6
 
@@ -50,6 +52,7 @@ class LayoutCheck:
     _plain: dict[tuple[Handler, Probe], list[Behaviour]] = field(default_factory=dict)
     _surveyed: dict[tuple[Handler, Probe], Behaviour] = field(default_factory=dict)
     _reported: set[tuple[Handler, str]] = field(default_factory=set)
+    _losses: set[object] = field(default_factory=set)
 
     def remember(self, survey: Survey) -> None:
         """Call this while the copy is still in the plain layout."""
@@ -73,7 +76,11 @@ class LayoutCheck:
                 ),
                 None,
             )
-            if found and not (upstream and _may_lack_state(*found)):
+            if (
+                found
+                and not (upstream and _may_lack_state(found[2]))
+                and self._is_new(survey.handler, layout, found[2])
+            ):
                 symptom = self._symptom(layout, *found)
                 if symptom.severity != "note":
                     self._reported.add((survey.handler, rule))
@@ -86,6 +93,16 @@ class LayoutCheck:
 
     def is_broken(self, handler: Handler, layout: str) -> bool:
         return (handler, _CAUSES[layout][0]) in self._reported
+
+    def _is_new(self, handler: Handler, layout: str, loss: Loss) -> bool:
+        """The same loss in two layouts of one family has one cause, such as a path that is mangled."""
+        key = (handler, layout in _HOME_LAYOUTS, layout == "subfolder", loss)
+        is_new = key not in self._losses
+        self._losses.add(key)
+        return is_new
+
+    def _sources(self, handler: Handler) -> dict[str, str]:
+        return self.stage.workspace.blueprint.sources[handler]
 
     def _applies(self, survey: Survey, layout: str) -> bool:
         # Codex itself pastes a plugin's root into the command, so no quoting could survive this layout.
@@ -104,7 +121,11 @@ class LayoutCheck:
         quick = [finished[0], *(each for each in finished[1:] if each.output.duration_ms < 4 * SLOW_MS)]
         chosen = [outcome.probe for outcome in one_of_each(quick)]
         if layout in BUSIEST_LAYOUTS and not survey.is_slow:
-            chosen += [outcome.probe for outcome in quick if not outcome.probe.changes]
+            subject = EVENTS[survey.handler.event].subject or ""
+            firsts = {outcome.payload.get(subject): outcome.probe for outcome in reversed(quick)}
+            chosen += firsts.values()
+        elif layout in _HOME_LAYOUTS and "HOME" not in "".join(self._sources(survey.handler).values()):
+            del chosen[1:]
         elif layout == "legacy-locale":
             chosen += [
                 each.probe for each in one_of_each(each for each in quick if not _is_ascii(each.payload))
@@ -114,7 +135,7 @@ class LayoutCheck:
     def _suspects(self, survey: Survey, layout: str) -> list[Probe]:
         """The payloads on which the handler seems to differ from the plain layout."""
         handler, probes = survey.handler, self._probes(survey, layout)
-        sources = self.stage.workspace.blueprint.sources[handler]
+        sources = self._sources(handler)
         outcomes, activity = self.stage.play(handler, probes)
         moved = bool(LAYOUTS[layout].subfolder)
         suspects = []
@@ -133,7 +154,7 @@ class LayoutCheck:
         self, handler: Handler, probe: Probe, layout: str, is_slow: bool
     ) -> tuple[Behaviour, Behaviour, Loss] | None:
         """A loss that shows every time, when the hook runs alone from a clean start."""
-        sources = self.stage.workspace.blueprint.sources[handler]
+        sources = self._sources(handler)
         plains = self._plain.setdefault((handler, probe), [])
         lasting: set[Loss] = set()
         for done in range(ROUNDS):
@@ -155,24 +176,23 @@ class LayoutCheck:
         rule, fix = _CAUSES[layout]
         effect, detail = _effect(plain, other, loss)
         message = f"with {LAYOUTS[layout].description}, {effect}"
-        return Symptom(rule, loss.kind, message, fix, detail, self._severity(layout, other, loss))
+        return Symptom(rule, loss.kind, message, fix, detail, self._severity(layout, loss))
 
-    def _severity(self, layout: str, other: Behaviour, loss: Loss) -> Severity:
+    def _severity(self, layout: str, loss: Loss) -> Severity:
         if loss.kind == "scatter" or (layout == "metacharacters" and loss.subject == "rejected-reply"):
             # A file beside the work may be meant, and a double quote in a folder's name is very rare.
             return "note"
         handlers = self.stage.workspace.blueprint.target.handlers
-        if layout == "legacy-locale" and not any(handler.command_windows for handler in handlers):
-            # Such locales are mostly met on Windows. But a user's own words must never crash a hook.
-            return "warning" if loss.kind == "failure" and not _is_ascii(other.outcome.payload) else "note"
-        return "warning"
+        on_windows = WINDOWS or any(handler.command_windows for handler in handlers)
+        # Hardly anyone meets such a locale except on Windows.
+        return "note" if layout == "legacy-locale" and not on_windows else "warning"
 
 
 def _is_ascii(payload: object) -> bool:
     return json.dumps(payload, ensure_ascii=False).isascii()
 
 
-def _may_lack_state(plain: Behaviour, other: Behaviour, loss: Loss) -> bool:
+def _may_lack_state(loss: Loss) -> bool:
     return loss.kind != "script" and loss.subject not in (
         "missing-script",
         "missing-program",

@@ -15,11 +15,19 @@ from ..payloads import Payload, payload_names, payload_template, read_template
 _LONG_OUTPUT = "".join(
     f"tests/test_orders.py::test_{number} \x1b[32mPASSED\x1b[0m\r\n" for number in range(800)
 )
+PATCH_APPLIED = "Exit code: 0\nWall time: 0 seconds\nOutput:\nSuccess. Updated the following files:\n"
+_DELETION = "*** Begin Patch\n*** Delete File: old.txt\n*** End Patch\n"
 _AWKWARD_COMMAND = "printf '%s\\n' \"it's done\" \\\n\t| grep -c 'C:\\temp' # don't"
 
 # Shapes that Codex sends and that are too bulky or too plain to record: a recorded payload, and what changes.
 DERIVED: dict[str, tuple[str, dict[str, Any]]] = {
     "user-prompt-submit-long": ("user-prompt-submit", {"prompt": "Explain this log.\n" + _LONG_OUTPUT}),
+    "user-prompt-submit-short": ("user-prompt-submit", {"prompt": "ok"}),
+    "pre-tool-use-delete-patch": ("pre-tool-use-patch", {"tool_input.command": _DELETION}),
+    "post-tool-use-delete-patch": (
+        "post-tool-use-patch",
+        {"tool_input.command": _DELETION, "tool_response": f"{PATCH_APPLIED}D old.txt\n"},
+    ),
     "pre-tool-use-quoted-shell": ("pre-tool-use-shell", {"tool_input.command": _AWKWARD_COMMAND}),
     "post-tool-use-long-output": ("post-tool-use-shell", {"tool_response": _LONG_OUTPUT}),
     "subagent-stop-without-message": ("subagent-stop", {"last_assistant_message": None}),

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from ...generator.events import EVENTS, Version
 from ...generator.handlers import Handler
 from ...generator.matchers import exact_names, handler_matches
-from .probes import Probe, standard_probes
+from .probes import PATCH_APPLIED, Probe, standard_probes
 from .regex_samples import samples
 from .triggers import find_triggers
 
@@ -28,7 +28,6 @@ _COMMANDS = (
 # Spelt in pieces, so that secret scanners leave this file alone.
 _SECRETS = " ".join(["password=hunter2", "sk-" + "a1B2" * 12, "AKIA" + "A1B2" * 4, "ghp_" + "a1B2" * 9])
 _FILES = (".env", "src/example.py", "src/example.ts", "package-lock.json")
-_PATCH_APPLIED = "Exit code: 0\nWall time: 0 seconds\nOutput:\nSuccess. Updated the following files:\n"
 _AWKWARD_ENDING = ' "it\'s" \\q è\nsecond line'
 _FILE_NAME = re.compile(r"[\w@/-]*[./][\w.@/-]*")
 _ARGUMENT = re.compile(r"""(?:\.get\(|\[)["']([a-z]\w*)["']|(?:input|args|arguments)\??\.([a-z]\w*)""")
@@ -67,7 +66,9 @@ def provoking_probes(everyday: list[Probe], sources: Mapping[str, str], defused:
             probes += _with_arguments(probe, sources, [*triggers[:6], _SECRETS])
         elif probe.name.endswith(("use-shell", "request-shell")):
             files = [name for name in triggers if _FILE_NAME.fullmatch(name)][:SINGLE_TRIGGERS]
-            commands = [*_COMMANDS, *texts, *([f"cat {' '.join(files)}"] if files else [])]
+            # After the fact, hooks care about few of the common commands.
+            common = _COMMANDS[1:3] if probe.name.startswith("post-") else _COMMANDS
+            commands = [*common, *texts, *([f"cat {' '.join(files)}"] if files else [])]
             probes += [
                 _shell(probe, "exit; " * defused + command) for command in (*commands, f"echo {_SECRETS}")
             ]
@@ -119,7 +120,7 @@ def _patches(probe: Probe, triggers: list[str]) -> Iterator[Probe]:
         fields = {"tool_input.command": f"*** Begin Patch\n{''.join(sections)}*** End Patch\n"}
         if probe.name.startswith("post-"):
             listing = "".join(f"A {name}\n" for name in files)
-            fields["tool_response"] = _PATCH_APPLIED + listing
+            fields["tool_response"] = PATCH_APPLIED + listing
         yield probe.changed(fields)
 
 

@@ -66,7 +66,7 @@ def combine(
 
 def _finding(seen: Sighting, path: Path, options: Sequence[str]) -> Finding:
     symptom = seen.symptom
-    return handler_finding(
+    finding = handler_finding(
         symptom.rule,
         seen.handler,
         symptom.message,
@@ -75,27 +75,28 @@ def _finding(seen: Sighting, path: Path, options: Sequence[str]) -> Finding:
         reproduce=run_line(path, seen.payload, *seen.options, *options),
         detail=symptom.detail or None,
     )
+    return replace(finding, on_windows="--windows" in seen.options)
 
 
 def _join_lint(findings: list[Finding], lint_count: int, proven: set[int], new: Finding) -> bool:
     """Give lint's finding of the same cause the proof, if there is one."""
-    for index, old in enumerate(findings[:lint_count]):
-        if old.handler == new.handler and old.rule in _SAME_CAUSE.get(new.rule, (new.rule,)):
-            # Lint only predicts which payload shows the fault. A note proves nothing.
-            if index not in proven and new.severity != "note":
-                proven.add(index)
-                severity = max(old.severity, new.severity, key=_SEVERITIES.index)
-                findings[index] = replace(
-                    old, severity=severity, reproduce=new.reproduce, detail=old.detail or new.detail
-                )
-            return True
-    return False
+    rules = _SAME_CAUSE.get(new.rule, (new.rule,))
+    linted = findings[:lint_count]
+    old = next((each for each in linted if each.handler == new.handler and each.rule in rules), None)
+    if old is None or new.severity == "note":
+        return old is not None
+    severity = max(old.severity, new.severity, key=_SEVERITIES.index)
+    # Lint only predicts which payload shows the fault. Its repeats stay alike, so that the report joins them.
+    for index, each in enumerate(linted):
+        if index not in proven and (each.file, each.rule, each.message) == (old.file, old.rule, old.message):
+            proven.add(index)
+            findings[index] = replace(
+                each, severity=severity, reproduce=new.reproduce, detail=each.detail or new.detail
+            )
+    return True
 
 
 def _for_all(findings: list[Finding]) -> Finding:
-    first = max(findings, key=lambda finding: _SEVERITIES.index(finding.severity))
-    lines = sorted({finding.line for finding in findings if finding.file == first.file} - {first.line})
-    if not lines:
-        return first
-    others = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
-    return replace(first, message=f"{first.message} (also on {others})")
+    first = min(findings, key=lambda finding: (-_SEVERITIES.index(finding.severity), finding.line))
+    lines = {finding.line for finding in findings if finding.file == first.file} - {first.line}
+    return replace(first, also_at=tuple(sorted(lines)))

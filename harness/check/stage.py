@@ -2,9 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -70,6 +70,7 @@ class Stage:
     # Whether a hook of an earlier event failed since `begin`.
     earlier_failed: bool = False
     runs: int = 0
+    _pretended: dict[str, str] = field(default_factory=dict)
     _servers: McpServers = field(default_factory=McpServers)
     _threads: dict[tuple[bool, bool], ReplayedThread] = field(default_factory=dict)
     _call_id: str = ""
@@ -91,6 +92,13 @@ class Stage:
         """Launch commands as Codex does on Windows, until the next `begin`."""
         if os.name != "nt":
             self._windows_path = windows_path(self.workspace.scratch, self._sandbox().env["PATH"])
+
+    @contextmanager
+    def pretending(self, variables: dict[str, str]) -> Iterator[None]:
+        """Set variables that Codex does not, to see what a hook would do with them."""
+        self._pretended = variables
+        yield
+        self._pretended = {}
 
     def close(self) -> None:
         self._servers.close()
@@ -204,7 +212,7 @@ class Stage:
     def _sandbox(self) -> Sandbox:
         sandbox = self.workspace.sandbox
         path = self._windows_path or (self.hurried and self._fast_path) or sandbox.env.get("PATH", "")
-        return replace(sandbox, env=sandbox.env | {"PATH": path})
+        return replace(sandbox, env=sandbox.env | self._pretended | {"PATH": path})
 
     def _fill(self, template: Payload) -> Payload:
         ephemeral = template.get("transcript_path", "") is None

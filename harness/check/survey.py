@@ -20,6 +20,7 @@ FEW = 4
 MAX_REPEATS = 12
 # With these, the hook's own code never ran, so other payloads can show nothing new.
 _NEVER_STARTS = ("missing-script", "missing-program", "not-executable", "unset-variable")
+_UNFINISHED = (*_NEVER_STARTS, "hook-crashes", "not-checked")
 _STUCK = ("hook-hangs", "hook-times-out")
 
 
@@ -39,7 +40,7 @@ class Survey:
     @property
     def finished(self) -> list[Outcome]:
         """The runs that are worth repeating elsewhere."""
-        broken = {outcome.probe for outcome, symptom in self.suspicions if symptom.rule in _NEVER_STARTS}
+        broken = {outcome.probe for outcome, symptom in self.suspicions if symptom.rule in _UNFINISHED}
         return [
             outcome
             for outcome in self.outcomes

@@ -8,7 +8,7 @@ from ...generator.events import Version
 from ..payloads import Payload, payload_template
 from ..sandbox import Sandbox
 
-_FILE_SECTION = re.compile(r"^\*\*\* (Add|Update) File: (.+)\n((?:(?!\*\*\* ).*\n)*)", re.MULTILINE)
+_FILE_SECTION = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n((?:(?!\*\*\* ).*\n)*)", re.MULTILINE)
 _AFTER_WORK = ("Stop", "SubagentStop", "PreCompact", "PostCompact", "SessionEnd")
 
 
@@ -49,7 +49,9 @@ def patched_files(payload: Payload, sandbox: Sandbox) -> list[Path]:
         marks = (" ", "+" if is_applied else "-")
         path = sandbox.cwd / name.strip()
         with suppress(OSError, ValueError):
-            if (is_applied or action == "Update") and path.resolve().is_relative_to(sandbox.project):
+            if action != ("Delete" if is_applied else "Add") and path.resolve().is_relative_to(
+                sandbox.project
+            ):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with path.open("xb") as file:
                     file.writelines(

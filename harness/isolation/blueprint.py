@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import psutil
 import tomlkit
 
 from ...generator.codex_config import find_home, table
@@ -23,6 +24,8 @@ from .profile import Profile, is_program, readings
 from .scripts import ScriptFinder
 from .secrets import credential_stores, is_secret_file, without_secrets
 from .trees import Entry, Plan
+
+IN_MEMORY_BYTES = 512 * 1024 * 1024
 
 # What Codex keeps in its home for itself: conversations, caches and logs.
 _CODEX_STATE = re.compile(
@@ -67,7 +70,8 @@ class Blueprint:
         needed = [*self._outside_paths(), *map(str, self.originals)]
         readable = {Path(form(path)) for path in needed for form in (os.path.abspath, os.path.realpath)}
         readable -= {SHARED_TEMP, SHARED_TEMP.resolve(), *scratch.parents[-1:]}
-        return Policy(scratch, tuple(sorted(readable)), tuple(sorted(hidden)), network, loopback)
+        in_memory = self.plan.size < min(IN_MEMORY_BYTES, psutil.virtual_memory().available // 8)
+        return Policy(scratch, tuple(sorted(readable)), tuple(sorted(hidden)), network, loopback, in_memory)
 
     def _outside_paths(self) -> Iterator[str]:
         """What hookrig and the hooks run or read in place."""

@@ -21,6 +21,16 @@ _NOT_THE_USERS = re.compile(
 )
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ALL_PROXY")
 
+# Package managers would otherwise retry for a minute or more, and look like a hook that hangs.
+OFFLINE_VARIABLES = {
+    "npm_config_offline": "true",
+    "npm_config_update_notifier": "false",
+    "PIP_RETRIES": "0",
+    "UV_OFFLINE": "1",
+    "CARGO_NET_OFFLINE": "true",
+    "GOPROXY": "off",
+}
+
 # Relative to the home folder, where version managers look for them.
 TOOLCHAIN_FOLDERS = (
     *(".pyenv", ".rbenv", ".nodenv", ".goenv", ".nvm", ".fnm", ".volta", ".asdf", ".sdkman", ".rustup"),

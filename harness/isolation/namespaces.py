@@ -58,10 +58,16 @@ def _arrange_mounts(policy: Policy) -> None:
             _mount("tmpfs", path, 0, "tmpfs")
         elif path.exists():
             _mount(os.devnull, path, MS_BIND)
-    _mount(policy.scratch, policy.scratch, MS_BIND | MS_REC)
+    if policy.in_memory:
+        _mount("tmpfs", policy.scratch, 0, "tmpfs")
+        policy.scratch.chmod(0o700)
+        policy.private_temp.mkdir()
+    else:
+        _mount(policy.scratch, policy.scratch, MS_BIND | MS_REC)
     _set_read_only("/", True)
     _set_read_only(policy.scratch, False)
     _replace_shared_temp(policy)
+    os.chdir(policy.scratch)
     _mount("proc", "/proc", MS_NOSUID_NODEV_NOEXEC, "proc")
     if os.path.isdir("/dev/shm") and not _entries_of(Path("/dev/shm"), policy):
         _mount("tmpfs", "/dev/shm", 0, "tmpfs")

@@ -25,6 +25,8 @@ class Policy:
     network: bool = False
     # The real Codex talks to its scripted model over loopback.
     loopback: bool = False
+    # Whether `scratch` may live in memory, which is far quicker to fill and to remove.
+    in_memory: bool = False
 
     @property
     def private_temp(self) -> Path:

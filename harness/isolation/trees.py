@@ -19,6 +19,7 @@ MAX_ENTRIES = 300_000
 LARGE_FILE_BYTES = 4 * 1024 * 1024
 LARGE_FOLDER_ENTRIES = 500
 
+_BINARY = getattr(os, "O_BINARY", 0)
 _CACHES = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".cache", ".git")
 _NODE_TOOLS = re.compile(r"\b(node|npx|npm|pnpm|yarn|bunx?|deno|tsx)\b")
 _PYTHON_TOOLS = re.compile(r"\b(uv|poetry|pdm|pipenv|hatch|make|just)\b")
@@ -43,6 +44,8 @@ class Plan:
     entries: dict[str, Entry] = field(default_factory=dict)
     # Originals that hold secrets, and were left out for that.
     withheld: list[Path] = field(default_factory=list)
+    # Roughly the room that the copy takes.
+    size: int = 0
 
     def add(self, key: str, entry: Entry) -> None:
         parent = key.rpartition("/")[0]
@@ -114,7 +117,9 @@ class _Walk:
             self.plan.entries[key] = Entry("folder")
             self.folder(path + "/", shared=self._is_shared(child, path))
         elif child.is_file():
-            large = child.stat().st_size > LARGE_FILE_BYTES
+            size = child.stat().st_size
+            large = size > LARGE_FILE_BYTES
+            self.plan.size += 4096 + (0 if large else size)
             self.plan.entries[key] = Entry("spare" if large else "file", child.path)
 
     def _is_shared(self, child: os.DirEntry[str], path: str) -> bool:
@@ -176,25 +181,23 @@ def link(path: str, target: str) -> None:
 
 
 def _copy_file(source: str, path: str) -> None:
-    # Half the system calls of shutil.copy2. Keeping the time spares git from hashing every file again.
+    # Far fewer system calls than shutil.copy2. Keeping the times spares git from hashing them again.
     try:
-        reader = open(source, "rb", buffering=0)  # noqa: SIM115 (only the opening may fail quietly)
+        reader = os.open(source, os.O_RDONLY | _BINARY)
     except (FileNotFoundError, PermissionError):
         # A hook could not read it either.
         return
-    with reader:
-        status = os.fstat(reader.fileno())
-        mode = status.st_mode & 0o777 | 0o200
-        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as writer:
-            shutil.copyfileobj(reader, writer)
+    try:
+        status = os.fstat(reader)
+        writer = os.open(
+            path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | _BINARY, status.st_mode & 0o777 | 0o200
+        )
+        try:
+            while chunk := os.read(reader, 65536):
+                while chunk:
+                    chunk = chunk[os.write(writer, chunk) :]
+        finally:
+            os.close(writer)
+    finally:
+        os.close(reader)
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
-
-
-def copy_project(source: Path, destination: Path) -> None:
-    """Copy a project for trusted tests: without its secrets, and with its dependencies linked."""
-    plan = Plan()
-    plan.add_tree("project", source.resolve())
-    for key, entry in plan.entries.items():
-        path = destination.joinpath(*key.split("/")[1:])
-        if entry.kind in ("file", "content") or not os.path.lexists(path):
-            create(entry, str(path), share=True)

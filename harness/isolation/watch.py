@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from dataclasses import dataclass
 # A time that no change leaves behind (the year 2001), in nanoseconds. File systems note a read when the last
 # one is old; on one that does not, no read is ever seen, and nothing is concluded from that.
 LONG_AGO = 10**18
+
+WATCHED_FOLDERS = 250
 
 _State = tuple[int, int] | None
 
@@ -24,9 +27,9 @@ class Activity:
 
 
 class Watch:
-    """Sees new and removed entries anywhere under `roots`, but reads and edits only of `files`.
+    """Sees reads and edits of `files`, and new and removed entries beside them and near the top of `roots`.
 
-    That keeps one look at a large project to a few milliseconds.
+    Leaving out the depths of a large project keeps one look to a few milliseconds.
     """
 
     def __init__(self, roots: Iterable[str], files: Iterable[str], restore: Callable[[str], None]) -> None:
@@ -34,8 +37,12 @@ class Watch:
         self._folders: dict[str, set[str]] = {}
         self._files = {path: _state(path) for path in files}
         self._changes: dict[str, _State] = {}
-        for root in roots:
-            self._learn(root)
+        waiting = deque(roots)
+        while waiting and len(self._folders) < WATCHED_FOLDERS:
+            waiting += self._learn(waiting.popleft())
+        for folder in {os.path.dirname(path) for path in self._files} - self._folders.keys():
+            with suppress(FileNotFoundError):
+                self._learn(folder)
         for path in self._files:
             _mark_unread(path)
 
@@ -55,7 +62,6 @@ class Watch:
         return Activity(frozenset(read), frozenset(written))
 
     def undo(self) -> None:
-        self.look()
         for folder, added, _ in self._changed_folders():
             for name in added:
                 remove(os.path.join(folder, name))
@@ -74,13 +80,14 @@ class Watch:
                 self._files[path] = _state(path)
         self.look()
 
-    def _learn(self, folder: str) -> None:
+    def _learn(self, folder: str) -> list[str]:
+        """Note what `folder` holds, and return its subfolders."""
         entries = list(os.scandir(folder))
         self._folders[folder] = {entry.name for entry in entries}
         os.utime(folder, ns=(LONG_AGO, LONG_AGO))
-        for entry in entries:
-            if entry.is_dir(follow_symlinks=False) and not is_link(entry):
-                self._learn(entry.path)
+        return sorted(
+            each.path for each in entries if each.is_dir(follow_symlinks=False) and not is_link(each)
+        )
 
     def _changed_folders(self) -> Iterator[tuple[str, set[str], set[str]]]:
         for folder, names in self._folders.items():

@@ -103,9 +103,13 @@ def _run_worker(
         with worker:
             try:
                 assert worker.stdout
-                return _listen(worker.stdout, errors, progress)
+                answer = _listen(worker.stdout, errors, progress)
+                with suppress(subprocess.TimeoutExpired):
+                    worker.wait(2)
+                return answer
             finally:
-                kill_tree(worker.pid)
+                if worker.poll() is None:
+                    kill_tree(worker.pid)
                 end_strays(policy.scratch)
 
 

@@ -9,6 +9,7 @@ from ...generator.handlers import Handler
 from ..plugin_layout import with_plugin_variables
 from ..sandbox import LAYOUTS, Sandbox, create_sandbox
 from .blueprint import Blueprint
+from .environment import OFFLINE_VARIABLES
 from .policy import Isolation, Policy
 from .redirects import Redirects
 from .strays import MARKER
@@ -16,7 +17,7 @@ from .trees import Entry, create, link
 from .watch import Activity, Watch, remove
 
 # Reads and edits are seen for this many files: those nearest to the hooks.
-WATCHED_FILES = 1500
+WATCHED_FILES = 250
 _AREAS = ("home", "codex", "plugin", "project")
 _BOOKKEEPING = re.compile(r"/(\.git|__pycache__|\.cache|\.npm|node-compile-cache)/")
 
@@ -104,6 +105,8 @@ class Workspace:
         env = self.blueprint.variables | sandbox.env | self._plugin_variables() | {MARKER: str(self.scratch)}
         if "PLUGIN_DATA" in env:
             os.makedirs(env["PLUGIN_DATA"], exist_ok=True)
+        if self.isolation.offline:
+            env |= OFFLINE_VARIABLES
         if not self.isolation.read_only:
             # Imports from a linked toolchain would otherwise leave files in it.
             env["PYTHONDONTWRITEBYTECODE"] = "1"
@@ -156,8 +159,16 @@ class Workspace:
 
     def _restore(self, path: str) -> None:
         key = self._key(path)
-        if key in self._entries and self._entries[key].kind != "area":
-            self._create(key)
+        is_folder = key in self._entries and self._entries[key].kind == "folder"
+        for each in (
+            [key, *(inner for inner in self._entries if inner.startswith(f"{key}/"))] if is_folder else [key]
+        ):
+            if (
+                each in self._entries
+                and self._entries[each].kind != "area"
+                and not os.path.lexists(self._locate(each))
+            ):
+                self._create(each)
 
     def _redirected_files(self) -> dict[str, Entry]:
         """The scripts and settings that name an original, changed to name the copy."""
@@ -181,5 +192,6 @@ class Workspace:
         scripts = {key for sources in self.blueprint.sources.values() for key in sources if key}
         folders = tuple({key.rpartition("/")[0] + "/" for key in scripts if key.count("/") > 1})
         files = [key for key, entry in self._entries.items() if entry.kind in ("file", "content")]
+        files = [key for key in files if "/.git/" not in key or key.count("/") == 2]
         files.sort(key=lambda key: (key not in scripts, not key.startswith(folders), key.count("/")))
         return files[:WATCHED_FILES]

@@ -61,7 +61,8 @@ FAULTS = {
                 "UserPromptSubmit",
                 READ
                 + "if payload['prompt'].startswith('/deploy'):\n"
-                + """    print('{"decision": "block", "reason": "Not %s"}' % payload['prompt'].replace('\\xe8', ''))""",
+                + """    reply = '{"decision": "block", "reason": "Not %s"}' % payload['prompt']\n"""
+                + "    sys.stdout.buffer.write(reply.encode())",
                 suffix="py",
             ),
         ),
@@ -72,9 +73,9 @@ FAULTS = {
                 'echo >> "$HOME/calls"; [ "$(wc -l < "$HOME/calls")" -lt 3 ] || echo "[hint] take a break"',
             ),
         ),
-        "locale": (
+        "accents": (
             "encoding",
-            hook("UserPromptSubmit", READ + "open('/dev/null', 'w').write(payload['prompt'])", suffix="py"),
+            hook("UserPromptSubmit", READ + "payload['cwd'].encode('ascii')", suffix="py"),
         ),
     },
     "starts": {
@@ -91,6 +92,10 @@ FAULTS = {
         ),
         "missing": ("missing-script", hook("SessionStart", command=f'bash "{ROOT}/gone.sh"')),
         "claude-variable": ("unset-variable", hook("SessionStart", 'set -u; cat "$CLAUDE_PROJECT_DIR/x"')),
+        "quiet-variable": (
+            "unset-variable",
+            hook("SessionStart", 'cat "$CODEX_PROJECT_DIR/RULES.md" 2>/dev/null; true', matcher="fork"),
+        ),
         "lost-log": ("unquoted-path", hook("SessionStart", f"r={ROOT}; (date >> $r/log) 2>/dev/null; true")),
         "or-true": (
             "swallowed-error",
@@ -112,7 +117,7 @@ FAULTS = {
             hook("Stop", READ + "payload['last_assistant_message'].lower()", suffix="py"),
         ),
         "capped": ("hook-times-out", hook("SessionEnd", "sleep 30")),
-        "holder": ("child-holds-output", hook("PreCompact", "sleep 3 &", matcher="manual")),
+        "holder": ("child-holds-output", hook("PreCompact", "sleep 2 &", matcher="manual")),
         "orphan": ("child-left-running", hook("Interrupt", "sleep 300 >/dev/null 2>&1 &", timeout=3)),
     },
 }
@@ -138,6 +143,8 @@ def shows(explanation, finding):
         )
     if finding["rule"] == "child-left-running":
         return explanation["left_running"] == ["sleep 300"]
+    if finding["hook"] == "quiet-variable":
+        return (runs[0]["status"], runs[0]["entries"]) == ("completed", [])
     if finding["rule"] == "payload-misread":
         return "file_path" not in explanation["payload"]["tool_input"] and runs[0]["entries"] == []
     return explanation["exit"] == 1 and any(remark["severity"] != "note" for remark in runs[-1]["remarks"])
@@ -149,7 +156,7 @@ def test_one_script_on_several_events_is_one_finding(tmp_path):
     project = Project(tmp_path, hooks, {"shared.sh": """echo '{"ok": true}'"""})
     (finding,) = project.problems()
     assert finding["rule"] == "rejected-reply"
-    assert "also on lines" in finding["message"]
+    assert len(finding["also_at"]) == 2
 
 
 def test_a_hook_that_misses_the_state_of_a_broken_one_is_not_blamed(tmp_path):
@@ -162,13 +169,24 @@ def test_a_hook_that_misses_the_state_of_a_broken_one_is_not_blamed(tmp_path):
     ]
 
 
-def test_budget_counts_only_hooks_that_codex_waits_for(tmp_path):
+def test_a_legacy_locale_matters_once_windows_is_declared(tmp_path):
+    script = READ + "open('/dev/null', 'w').write(payload['prompt'])"
+    for name, windows, severity in (("posix", None, "note"), ("both", "exit 0", "warning")):
+        project = Project(
+            tmp_path,
+            {"log": hook("UserPromptSubmit", script, suffix="py", commandWindows=windows)},
+            name=name,
+        )
+        assert [each["severity"] for each in project.findings() if each["rule"] == "encoding"] == [severity]
+
+
+def test_a_missed_budget(tmp_path):
     hooks = {
-        "slow": hook("PreCompact", command="sleep 0.31", matcher="auto"),
+        "slow": hook("PreCompact", command="sleep 0.2", matcher="auto"),
         "quick": hook("PreCompact", command="true", matcher="auto"),
     }
     assert [
-        (each["hook"], each["rule"]) for each in Project(tmp_path, hooks).problems("--budget-ms", 300)
+        (each["hook"], each["rule"]) for each in Project(tmp_path, hooks).problems("--budget-ms", 190)
     ] == [("slow", "over-budget")]
 
 

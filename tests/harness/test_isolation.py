@@ -129,7 +129,7 @@ def test_a_repositorys_own_settings_run_nothing(tmp_path):
 def test_a_redirected_path_keeps_its_quoting(name, quote):
     root = Path("/original", name)
     redirects = Redirects({root: "project"}, Path("/scratch"))
-    command = f"run {quote(str(root / 'x.py'))} /other{quote(str(root))}"
+    command = f"run {quote(str(root / 'x.py'))} {quote(f'/other{root}')}"
     (alias,) = redirects.aliases
     assert shlex.split(redirects.apply(command)) == ["run", str(alias / "x.py"), f"/other{root}"]
     assert redirects.undo(redirects.apply(command)) == command
