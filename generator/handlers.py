@@ -30,10 +30,15 @@ class Handler:
     # `async` as written. SessionEnd runs such a handler in the foreground, yet hashes the flag.
     declared_async: bool = False
     context_limit: int | None = None
-    blocks_on_failure: bool = False
+    # `onFailure` as written, in versions that read it.
+    on_failure: str | None = None
     server: str = ""
     tool: str = ""
     input: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def blocks_on_failure(self) -> bool:
+        return self.on_failure == "block"
 
     @property
     def context_bytes(self) -> int | None:

@@ -133,7 +133,7 @@ def _read_handler(reader: Reader, event: Event, node: Node) -> dict[str, Any] | 
         "is_async": _is_async(reader, event, found.get("async")),
         "declared_async": values.get("async", False),
         "context_limit": _context_limit(reader, event, kind, found.get("additionalContextLimit")),
-        "blocks_on_failure": _blocks(found),
+        "on_failure": policy_name(found["onFailure"]) if "onFailure" in found else None,
         "input": found["input"].to_python() if "input" in found and found["input"].children else {},
         **{name: values[name] for name in required},
     }

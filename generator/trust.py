@@ -55,8 +55,8 @@ def trust_hash(handler: Handler) -> str:
         fields |= {"server": handler.server, "tool": handler.tool, "input": handler.input}
     if handler.status_message is not None:
         fields["statusMessage"] = handler.status_message
-    if handler.blocks_on_failure:
-        fields["onFailure"] = "block"
+    if handler.on_failure:
+        fields["onFailure"] = handler.on_failure
     identity: dict[str, Any] = {"event_name": EVENTS[handler.event].snake_name, "hooks": [fields]}
     if handler.matcher is not None:
         identity["matcher"] = handler.matcher

@@ -1,11 +1,12 @@
 """The `hookrig` command."""
 
-import io
 import sys
 from importlib import import_module
 from typing import Annotated
 
 import typer
+
+from ..hooks.streams import print_any_text
 
 COMMANDS = ("check", "lint", "run", "record", "generate", "install", "uninstall", "doctor", "route")
 
@@ -27,9 +28,7 @@ def _root(
 
 
 def main() -> None:
-    # A path in Chinese must not crash a report on a terminal that cannot show it.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    print_any_text()
     app = typer.Typer(
         callback=_root,
         no_args_is_help=True,
@@ -37,6 +36,7 @@ def main() -> None:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     # Importing only the command that was asked for keeps the light ones quick.
-    for name in [name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS:
+    first = sys.argv[1] if len(sys.argv) > 1 else ""
+    for name in [first] if first in COMMANDS else [] if first == "--version" else COMMANDS:
         app.command()(getattr(import_module(f".commands.{name}", __package__), name))
     app(prog_name="hookrig")
