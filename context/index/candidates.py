@@ -1,5 +1,7 @@
 """The first step of ranking: order passages by the terms that they hold, without reading any."""
 
+from itertools import islice
+
 from .corpus import Corpus, by_preference
 from .terms import STAND_IN, Term
 from .words import TITLE_MARK
@@ -10,44 +12,71 @@ TELLING = 3
 TITLE_ONLY = 0.7
 TITLE_TOO = 0.3
 
+# Passages by their score. Moving whole sets between groups keeps the work on each passage out of Python.
+Groups = dict[float, set[int]]
+
 
 def _marked(phrase: str) -> str:
     return TITLE_MARK + phrase.replace(" ", f" {TITLE_MARK}")
 
 
 def _holders(corpus: Corpus, term: Term) -> list[tuple[set[int], float]]:
-    """The passages that hold a term, by how much of its weight they earn."""
+    """The passages that hold a term, in sets that do not overlap, by what each earns from it."""
     body = corpus.holding(term.phrases) if term.passages is None else term.passages
     title = corpus.holding(map(_marked, term.phrases))
-    weak = corpus.holding(term.stand_ins) - body - title
-    return [(body, 1.0), (title - body, TITLE_ONLY), (title & body, TITLE_TOO), (weak, STAND_IN)]
+    weak = corpus.holding(term.stand_ins)
+    kinds = [
+        (body - title if title else body, 1.0),
+        (title - body, TITLE_ONLY),
+        (title & body, 1 + TITLE_TOO),
+        (weak - body - title, STAND_IN),
+    ]
+    return [(keys, term.weight * strength) for keys, strength in kinds if keys]
+
+
+def _score_of_last(groups: Groups, count: int) -> float:
+    """The score of the passage in place `count`, or 0 if there are fewer."""
+    for score in sorted(groups, reverse=True):
+        count -= len(groups[score])
+        if count <= 0:
+            return score
+    return 0
+
+
+def _credited(groups: Groups, holders: list[tuple[set[int], float]], floor: float) -> Groups:
+    """The groups once a term's holders have had their gain, less those that stay under the floor."""
+    parts = []
+    for keys, gain in holders:
+        seen = []
+        for score, group in groups.items():
+            if shared := group & keys:
+                group -= shared
+                seen.append(shared)
+                parts.append((score + gain, shared))
+        if gain >= floor:
+            parts.append((gain, keys.difference(*seen)))
+    merged: Groups = {}
+    for score, group in (*groups.items(), *parts):
+        if group and score >= floor:
+            merged[score] = merged[score] | group if score in merged else group
+    return merged
 
 
 def candidates(corpus: Corpus, terms: list[Term], count: int) -> list[tuple[int, float]]:
     """The keys of the best passages, with their scores."""
-    scores: dict[int, float] = {}
+    groups: Groups = {}
     telling = 0
     left = sum(term.weight for term in terms if term.count)
     for term in sorted(terms, key=lambda term: term.count):
         if telling >= TELLING and term.count > max(COMMON * corpus.size, 200) and corpus.allowed is None:
             break
         telling += term.count > 0 and not term.bonus
-        # Once enough passages are beyond the reach of any newcomer, only those seen so far need scoring.
-        is_settled = len(scores) > count and sorted(scores.values())[-count] >= left * (1 + TITLE_TOO)
         left -= term.weight if term.count else 0
-        for keys, strength in _holders(corpus, term):
-            weight = term.weight * strength
-            seen = scores.keys() & keys
-            if not is_settled:
-                scores |= dict.fromkeys(
-                    (keys if corpus.allowed is None else keys & corpus.allowed) - seen, weight
-                )
-            for key in seen:
-                scores[key] += weight
-    if len(scores) > count:
-        floor = sorted(scores.values())[-count]
-        scores = {key: score for key, score in scores.items() if score >= floor}
-    return [
-        (key, scores[key])
-        for key in sorted(by_preference(scores), key=scores.__getitem__, reverse=True)[:count]
-    ]
+        holders = _holders(corpus, term)
+        if corpus.allowed is not None:
+            holders = [(keys & corpus.allowed, gain) for keys, gain in holders]
+        # A passage is dropped once all the terms to come could not lift it among the best.
+        groups = _credited(groups, holders, _score_of_last(groups, count) - left)
+    last = _score_of_last(groups, count)
+    scores = sorted((score for score in groups if score >= last), reverse=True)
+    return list(islice(((key, score) for score in scores for key in by_preference(groups[score])), count))

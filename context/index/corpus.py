@@ -4,7 +4,6 @@ A passage is known by a key: its id, plus `_SPAN` if it is the thread's.
 """
 
 import re
-import sqlite3
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 
@@ -13,6 +12,7 @@ import msgspec
 from . import store
 from .database import counter
 from .passages import Passage
+from .readers import Connection
 from .store import Source
 
 _SPAN = 1 << 40
@@ -38,7 +38,7 @@ def by_preference(keys: Iterable[int]) -> list[int]:
 
 
 class Corpus:
-    def __init__(self, project: sqlite3.Connection | None, thread: sqlite3.Connection | None) -> None:
+    def __init__(self, project: Connection | None, thread: Connection | None) -> None:
         self._indexes = {base: db for base, db in ((0, project), (_SPAN, thread)) if db}
         self._vocabulary: dict[str, dict[str, int]] = {}
         self._sources: dict[range, Source] = {}
@@ -49,7 +49,7 @@ class Corpus:
     def _keys(self, column: str, rest: str, *values: object) -> set[int]:
         # One string of ids crosses into Python several times faster than a row for each.
         lists = (
-            db.execute(f"SELECT group_concat({column} + {base}) FROM {rest}", values).fetchone()[0]
+            db.look_up(f"SELECT group_concat({column} + {base}) FROM {rest}", *values)[0][0]
             for base, db in self._indexes.items()
         )
         return _decode_keys(f"[{','.join(filter(None, lists))}]")
@@ -95,8 +95,9 @@ class Corpus:
     def _counts(self, condition: str, *values: str) -> dict[str, int]:
         counts: dict[str, int] = {}
         for db in self._indexes.values():
-            more = dict(db.execute(f"SELECT term, doc FROM vocabulary WHERE {condition}", values))
-            counts |= more | {word: counts[word] + more[word] for word in counts.keys() & more.keys()}
+            more = dict(db.look_up(f"SELECT term, doc FROM vocabulary WHERE {condition}", *values))
+            shared = {word: counts[word] + more[word] for word in counts.keys() & more.keys()}
+            counts = counts | more | shared if counts else more
         return counts
 
     def words_starting(self, prefix: str) -> dict[str, int]:

@@ -10,7 +10,7 @@ _ENDINGS = """.env .pem .key .p8 .p12 .pfx .ppk .jks .keystore .kdbx .keytab .ov
 NAMES = frozenset(_NAMES.split())
 ENDINGS = tuple(_ENDINGS.split())
 BEGINNINGS = (".env.", ".env-", ".env_", ".credentials", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
-FOLDERS = frozenset({".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker", ".secrets"})
+FOLDERS = frozenset({".ssh", ".aws", ".azure", ".gnupg", ".kube", ".secrets"})
 # Settings that are named after what they hold: `prod-secrets.yaml`, but not `secrets.py`.
 _SETTINGS = (
     ".json",
@@ -37,7 +37,8 @@ def has_credential_name(path: str) -> bool:
 
 
 def in_credential_folder(path: str) -> bool:
-    return not FOLDERS.isdisjoint(path.split(os.sep))
+    parts = path.split(os.sep)
+    return not FOLDERS.isdisjoint(parts) or parts[-2:] == [".docker", "config.json"]
 
 
 def holds_private_key(text: str) -> bool:

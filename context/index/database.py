@@ -1,6 +1,7 @@
 """The SQLite file behind an index: its format, and transactions that wait their turn."""
 
 import os
+import re
 import sqlite3
 import threading
 import time
@@ -9,7 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from ..tool import ToolError
-from .readers import borrowed
+from .readers import Connection, borrowed
 
 FORMAT = 1
 # Shorter than Codex's own tool timeout, so that the reason still reaches the model.
@@ -38,11 +39,18 @@ _SCHEMA = (
 _creating = threading.Lock()
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    # mode=rw, because SQLite would create a missing file readable by everyone.
+def _connect(path: Path) -> Connection:
+    # SQLite takes a network share only as a path, not as the URI's host.
+    uri = re.sub("^file://(?!/)", "file:////", path.as_uri())
     with _creating:
+        # mode=rw, because SQLite would create a missing file readable by everyone.
         return sqlite3.connect(
-            f"{path.as_uri()}?mode=rw", uri=True, timeout=60, isolation_level=None, check_same_thread=False
+            f"{uri}?mode=rw",
+            uri=True,
+            timeout=60,
+            isolation_level=None,
+            check_same_thread=False,
+            factory=Connection,
         )
 
 
@@ -54,11 +62,11 @@ def _has_schema(db: sqlite3.Connection, path: Path) -> bool:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[sqlite3.Connection | None]:
+def reading(path: Path) -> Iterator[Connection | None]:
     """One consistent view of the index, or None where nothing was ever stored."""
     with borrowed(path, _connect) as db:
         if db:
-            db.execute("BEGIN")
+            db.begin_reading()
         yield db if db and _has_schema(db, path) else None
 
 
@@ -111,10 +119,16 @@ def _empty_large_log(db: sqlite3.Connection, path: Path) -> None:
 
 
 def _create(path: Path) -> None:
-    # Closing any descriptor of a file drops the whole process's POSIX locks on it. So an existing file is
-    # never opened here, and no thread connects to a new one until its creator has closed it.
-    with _creating, suppress(FileExistsError):
+    if path.exists():
+        return
+    leftovers = [log for log in (f"{path}-wal", f"{path}-shm") if os.path.exists(log)]
+    # Closing any descriptor of a file drops the whole process's POSIX locks on it. So no thread connects to
+    # a new file until its creator has closed it.
+    with _creating, suppress(FileExistsError, FileNotFoundError):
         os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        # Somebody deleted the index by hand, and another server may still be holding its logs.
+        for log in leftovers:
+            os.unlink(log)
 
 
 def counter(db: sqlite3.Connection, name: str) -> int:

@@ -134,10 +134,11 @@ class _Reader:
             # Most queries need no spelling, and rapidfuzz takes longer to import than a search.
             from .spelling import correction, run_together
 
-            if len(parts := run_together(self.corpus, word)) > 1:
+            slips, meant = correction(self.corpus, word) or (0, "")
+            if slips != 1 and len(parts := run_together(self.corpus, word)) > 1:
                 self._name(parts)
                 return
-            if meant := correction(self.corpus, word):
+            if meant:
                 term = word_term(self.corpus, meant, self.language, share)
                 term.guess = meant
                 self.query.names.add(meant)

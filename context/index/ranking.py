@@ -39,6 +39,8 @@ DEFINED = 0.3
 LEAD = 1.03
 EXAMPLE = 0.85
 POINTER = 0.8
+# For a piece with no term of its own, unless the query names its section.
+BARE = 0.88
 # The power by which length beyond the usual counts against a piece.
 LENGTH = 0.12
 _USUAL_CHARS = 150
@@ -197,6 +199,8 @@ class Ranker:
             if own:
                 opening, together = self._matcher.placing(words)
                 score += OPENING * opening + TOGETHER * together
+            elif not title.named:
+                score *= BARE
             if content == CODE and passage.content != CODE:
                 score *= EXAMPLE
             elif _POINTER.match(passage.text, start):

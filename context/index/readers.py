@@ -11,14 +11,40 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 IDLE_S = 20.0
 # Windows cannot delete an open file, and another server must always be able to purge.
 _MOST = 0 if os.name == "nt" else 4
+_MEMORY_BYTES = 2_000_000
+_ROW_BYTES = 150
+
+
+class Connection(sqlite3.Connection):
+    """It remembers look-ups, because the queries of one thread keep coming back to the same words."""
+
+    _version = _room = 0
+
+    def begin_reading(self) -> None:
+        self.execute("BEGIN")
+        (version,) = self.execute("PRAGMA data_version").fetchone()
+        if version != self._version or self._room <= 0:
+            self._memory: dict[tuple[object, ...], list[Any]] = {}
+            self._version, self._room = version, _MEMORY_BYTES
+
+    def look_up(self, query: str, *values: object) -> list[Any]:
+        """The rows of a query whose first column is text."""
+        if (rows := self._memory.get((query, *values))) is None:
+            rows = self.execute(query, values).fetchall()
+            self._room -= _ROW_BYTES * (len(rows) + 3) + (len(rows[0][0] or "") if rows else 0)
+            if self._room > 0:
+                self._memory[query, *values] = rows
+        return rows
+
 
 _lock = threading.Lock()
 # The connection, the state of its file, and when it was last used.
-_idle: dict[Path, tuple[sqlite3.Connection, tuple[int, ...], float]] = {}
+_idle: dict[Path, tuple[Connection, tuple[int, ...], float]] = {}
 _closer: threading.Thread | None = None
 
 
@@ -34,7 +60,7 @@ def _close_when_idle() -> None:
                 return
 
 
-def _keep(path: Path, db: sqlite3.Connection, state: tuple[int, ...]) -> bool:
+def _keep(path: Path, db: Connection, state: tuple[int, ...]) -> bool:
     global _closer
     with _lock:
         if path in _idle or len(_idle) >= _MOST:
@@ -47,9 +73,7 @@ def _keep(path: Path, db: sqlite3.Connection, state: tuple[int, ...]) -> bool:
 
 
 @contextmanager
-def borrowed(
-    path: Path, connect: Callable[[Path], sqlite3.Connection]
-) -> Iterator[sqlite3.Connection | None]:
+def borrowed(path: Path, connect: Callable[[Path], Connection]) -> Iterator[Connection | None]:
     """A connection for this thread alone, or None if there is no such file."""
     with _lock:
         db, known_state, _ = _idle.pop(path, (None, (), 0))

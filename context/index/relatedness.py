@@ -6,9 +6,9 @@ from .matching import Strengths
 from .terms import Term
 
 # The share of a query's weight that one passage must hold, by how many of its terms that passage has.
-_ENOUGH = (0.6, 0.6, 0.6, 0.42, 0.36)
+_ENOUGH = (0.6, 0.6, 0.53, 0.42, 0.36)
 # The same, where the passage has a name that was typed as code, or two terms and no word is foreign.
-_ENOUGH_IF_FAMILIAR = 0.36
+_ENOUGH_IF_FAMILIAR = 0.34
 _ENOUGH_IF_LENIENT = 0.15
 _GUESS = 0.8
 # From this many passages on, a word's absence is as telling as it gets.

@@ -32,23 +32,28 @@ def _is_plausible(typed: str, meant: str) -> bool:
     return typed[0] == meant[0] and (len(typed) > _SHORTEST or len(meant) > len(typed))
 
 
-def correction(corpus: Corpus, word: str) -> str | None:
-    """The nearest indexed word, and of equally near ones the most used."""
+def _near(word: str, counts: dict[str, int]) -> list[tuple[int, int, str]]:
+    allowed = 1 if len(word) < _SHORTEST_WITH_TWO_SLIPS else 2
+    return [
+        (distance, -counts[other], other)
+        for other, distance, _ in extract(word, list(counts), scorer=OSA.distance, score_cutoff=2, limit=None)
+        # The right letters in the wrong order are a slip of the fingers, even in a short word.
+        if (distance <= allowed or (len(word) > _SHORTEST and sorted(other) == sorted(word)))
+        and _is_plausible(word, other)
+    ]
+
+
+def correction(corpus: Corpus, word: str) -> tuple[int, str] | None:
+    """The nearest indexed word, and of equally near ones the most used, after the number of slips."""
     if not _SHORTEST <= len(word) <= _LONGEST or not word.isalpha():
         return None
-    allowed = 1 if len(word) < _SHORTEST_WITH_TWO_SLIPS else 2
-    # Reading the whole vocabulary would take longer than the rest of the search.
-    counts = corpus.words_starting(word[:2])
-    near = extract(word, list(counts), scorer=OSA.distance, score_cutoff=2, limit=None)
-    # The right letters in the wrong order are a slip of the fingers, even in a short word.
-    ranked = [
-        (distance, -counts[other], other)
-        for other, distance, _ in near
-        if distance <= allowed or (len(word) > _SHORTEST and sorted(other) == sorted(word))
-    ]
-    if not ranked or min(ranked)[0] > 1:
-        ranked += [(1, -count, other) for other, count in corpus.known(_slips_at_the_start(word)).items()]
-    return next((other for _, _, other in sorted(ranked) if _is_plausible(word, other)), None)
+    # Reading the whole vocabulary would take longer than the rest of the search, so look nearby first.
+    near = _near(word, corpus.words_starting(word[:3])) if len(word) > 6 else []
+    if not near or min(near)[0] > 1:
+        near += _near(word, corpus.words_starting(word[:2]))
+    if not near or min(near)[0] > 1:
+        near += _near(word, corpus.known(_slips_at_the_start(word)))
+    return (min(near)[0], min(near)[2]) if near else None
 
 
 def run_together(corpus: Corpus, word: str) -> list[str]:

@@ -1,6 +1,9 @@
 import gzip
+import shutil
+import ssl
+import subprocess
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -73,13 +76,23 @@ class Site(ThreadingHTTPServer):
             yield b"x"
 
 
+@contextmanager
+def serving(tls=None):
+    with Site() as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.closing.set()
+            server.shutdown()
+
+
 @pytest.fixture
 def site():
-    with Site() as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with serving() as server:
         yield server
-        server.closing.set()
-        server.shutdown()
 
 
 def test_html_becomes_markdown_without_its_furniture(project, site):
@@ -215,6 +228,27 @@ def test_a_proxy_is_used_for_names_that_only_it_can_resolve(project, site, monke
     site.add("http://docs.test/a", "<p>okapi</p>")
     project.fetch("http://docs.test/a")
     assert project.labels("okapi") == ["http://docs.test/a"]
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_tls_is_verified_against_the_name_that_was_asked_for(project, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key", tmp_path / "certificate"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=DNS:localhost"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    monkeypatch.setattr(download, "_resolve", lambda host: ["127.0.0.1"])
+    with serving(context) as site:
+        site.add("/", "<p>okapi</p>", Content_Length="12")
+        url = f"https://localhost:{site.server_port}/"
+        with pytest.raises(ToolError, match="TLS failed"):
+            project.fetch(url)
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        project.fetch(url)
+        with pytest.raises(ToolError, match="TLS failed"):
+            project.fetch(url.replace("localhost", "127.0.0.1"))
+    assert project.read(url) == "okapi\n"
+    assert [headers["Host"] for _, headers in site.requests] == [f"localhost:{site.server_port}"]
 
 
 def test_a_call_needs_a_url(project):

@@ -10,6 +10,7 @@ from context_client import (
     data_files,
     files_holding,
     new_sandbox,
+    posix_only,
     run_command,
     wait_until,
     write_rollout,
@@ -90,6 +91,27 @@ def test_a_purge_by_one_server_is_seen_by_another_that_has_just_searched(sandbox
         one.call("ctx_index", content="The lemur leaps.")
         reply = other.call("ctx_search", queries=["okapi", "tapir", "lemur"]).text
         assert ("hides" in reply, "swims" in reply, "leaps" in reply) == (False, True, True)
+
+
+@posix_only
+def test_an_index_deleted_by_hand_starts_afresh_under_running_servers(sandbox):
+    with Client(sandbox) as one, Client(sandbox) as other:
+        one.call("ctx_index", content="The okapi hides.")
+        other.call("ctx_search", queries=["okapi"])
+        one.call("ctx_index", content="The lemur leaps.")
+        project_index(sandbox).unlink()
+        assert not one.call("ctx_index", content="The tapir swims.").failed
+        for client in one, other:
+            reply = client.call("ctx_search", queries=["okapi", "tapir"]).text
+            assert "swims" in reply and "hides" not in reply
+
+
+def test_a_server_sees_what_another_adds_after_it_has_looked(sandbox):
+    with Client(sandbox) as one, Client(sandbox) as other:
+        one.call("ctx_index", content="The okapi hides.")
+        assert other.call("ctx_search", queries=["tapir"]).text == "No match."
+        one.call("ctx_index", content="The tapir swims.")
+        assert "swims" in other.call("ctx_search", queries=["tapir"]).text
 
 
 def test_damage_under_a_running_server_gives_a_clear_error(sandbox):
