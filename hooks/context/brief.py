@@ -131,7 +131,7 @@ def _statements(digest: Digest) -> list[Event]:
     for entry in ranked:
         entry["line"] = f"- {quote(entry['text'], MAX_SENTENCE_BYTES + 100)}"
         # An item of a list carries its heading, which in the request may be some lines away.
-        entry["gist"] = entry.get("item", entry["text"]).lower().rstrip(".!。！")
+        entry["gist"] = (entry.get("item") or entry["text"]).lower().rstrip(".!。！")
     return [entry for entry in ranked if entry["text"] not in lead_ins]
 
 

@@ -10,24 +10,7 @@ QUOTED = r"""(?P<quote>\\?"|['`“「])(?P<quoted>[^\n]{0,500}?)(?:(?P=quote)|[�
 VALUE = rf"""{QUOTED}|(?P<bare>[^\s"'`\\,<]{{1,500}}+)"""
 AFTER_NAME = rf"(?:(?P<sign>{SIGN})|(?P<verb>{VERB}|{CHINESE})| |(?<![ -~]))[ \t]*+(?:{VALUE})"
 
-PLACEHOLDERS = (
-    "${",
-    "$(",
-    "{",
-    "<",
-    "%(",
-    "%s",
-    "[",
-    "(",
-    "**",
-    "..",
-    "…",
-    "./",
-    "~/",
-    "your",
-    "xxx",
-    "http",
-)
+PLACEHOLDERS = ("${", "$(", "%(", "%s", "**", "..", "./", "~/", "your", "xxx", "http", *"{<[(…")
 ORDINARY_VALUES = ("none", "null", "true", "false", "string", "required", "optional", "undefined", "password")
 # `key` and `token` are everyday words in code. After one of these they name a credential.
 CREDENTIAL_KINDS = (
@@ -58,11 +41,11 @@ class Candidate:
         if self.literal:
             return len(value) >= 4
         if not (self.sign or self.verb):
-            return _is_random(value, 8) and not _is_code(value) and "/" not in value
+            return _is_random(value, 7) and not _is_code(value) and "/" not in value
         if self.quoted:
             is_label = " " in value and (value[0].isupper() or self.word in value) and not _has_digit(value)
             return len(value) >= 4 and not is_label
-        if len(value) < 6 or _is_code(value):
+        if len(value) < 6 or (self.sign and _is_code(value)):
             return False
         has_symbol = any(sign in value[1:] for sign in "@#$%^&*+") or value.count("-") >= 2
         return _has_digit(value) or has_symbol or self._is_plain_setting()
@@ -83,7 +66,8 @@ class Candidate:
 
     def is_placeholder(self) -> bool:
         value = self.value
-        is_variable = value[:1] in "$%" and value.strip("$%").replace("env:", "").isidentifier()
+        name = value.strip("$%").replace("env:", "")
+        is_variable = value[:1] in "$%" and name.isidentifier() and (name.isupper() or not _has_digit(name))
         is_path = value.startswith("/") and ("." in value or self.word == "pwd" or not _is_random(value, 30))
         return (
             is_variable

@@ -6,7 +6,14 @@ when its literal start occurs in the text. That start also lets `re` skip throug
 
 import re
 
+from ..replies import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 MASK = "[masked]"
+LONG_TEXT = 8192
+HEX_DIGITS = b"0123456789abcdef"
 
 Span = tuple[int, int]
 
@@ -70,9 +77,12 @@ def mask_secrets(text: str) -> str:
     """`text` with each secret replaced by MASK. Every line keeps its number."""
     # Spans found in the lower-case copy must fit the text, and only this letter changes length.
     lowered = text.replace("İ", "i").lower()
-    spans = [*_issued_tokens(text), *_private_keys(text)]
-    spans += _secret_places(SECRET_PLACES, lowered) + _secret_places(SECRET_OPTIONS, text)
-    if words := [word for word in (*PASSWORD_WORDS, *KEY_WORDS) if word in lowered]:
+    exact, folded = _skeleton(text), _skeleton(lowered)
+    spans = _issued_tokens(text, _present(ISSUED_TOKENS, text, exact))
+    spans += _private_keys(text) if _present(["PRIVATE KEY"], text, exact) else []
+    spans += _secret_places(SECRET_OPTIONS, text, _present(SECRET_OPTIONS, text, exact))
+    spans += _secret_places(SECRET_PLACES, lowered, _present(SECRET_PLACES, lowered, folded))
+    if words := _present((*PASSWORD_WORDS, *KEY_WORDS), lowered, folded):
         from .named_secrets import named_secrets
 
         for word in words:
@@ -87,20 +97,32 @@ def mask_secrets(text: str) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _issued_tokens(text: str) -> list[Span]:
+def _skeleton(text: str) -> bytes | None:
+    """The distinct lines of a long text without numbers and ids, which for a log is very little."""
+    if len(text) < LONG_TEXT:
+        return None
+    return b"\n".join(set(text.encode(errors="replace").translate(None, HEX_DIGITS).split(b"\n")))
+
+
+def _present(starts: "Iterable[str]", text: str, skeleton: bytes | None) -> list[str]:
+    if skeleton is not None:
+        starts = [start for start in starts if start.encode().translate(None, HEX_DIGITS) in skeleton]
+    return [start for start in starts if start in text]
+
+
+def _issued_tokens(text: str, starts: list[str]) -> list[Span]:
     spans = []
-    for start, rest in ISSUED_TOKENS.items():
-        if start in text:
-            literal = re.escape(start)
-            # A token starts a word, or follows an escaped line break inside a JSON string.
-            pattern = rf"{literal}(?:(?<![\w-]{literal})|(?<=\\n{literal})){rest}"
-            spans += [found.span() for found in re.finditer(pattern, text, re.ASCII)]
+    for start in starts:
+        literal = re.escape(start)
+        # A token starts a word, or follows an escaped line break or a colour code.
+        edge = rf"(?:(?<![\w-]{literal})|(?<=\\n{literal})|(?<=[\[;]\d\dm{literal})|(?<=\[\dm{literal}))"
+        spans += [
+            found.span() for found in re.finditer(literal + edge + ISSUED_TOKENS[start], text, re.ASCII)
+        ]
     return spans
 
 
 def _private_keys(text: str) -> list[Span]:
-    if "PRIVATE KEY" not in text:
-        return []
     # The end marker is optional, because output is often cut short.
     gap = r"""(?:[\s"'+,>]|\\[rn]){0,80}+"""
     line = r"(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*|[A-Za-z0-9+/=]{16,}+"
@@ -108,11 +130,11 @@ def _private_keys(text: str) -> list[Span]:
     return [found.span() for found in re.finditer(rf"{PRIVATE_KEY}(?:{gap}(?:{line}))++{end}", text)]
 
 
-def _secret_places(places: dict[str, str], text: str) -> list[Span]:
+def _secret_places(places: dict[str, str], text: str, starts: list[str]) -> list[Span]:
     return [
         found.span(1)
-        for start, rest in places.items()
-        if (not start.endswith("//") or "@" in text) and start in text
-        for found in re.finditer(re.escape(start) + rest, text, re.ASCII)
+        for start in starts
+        if not start.endswith("//") or "@" in text
+        for found in re.finditer(re.escape(start) + places[start], text, re.ASCII)
         if not found[1].lstrip("\"'").startswith(("$", "{", "<", MASK))
     ]

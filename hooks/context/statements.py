@@ -93,12 +93,10 @@ def _statement(sentence: Sentence, before: Sentence) -> tuple[str, list[str], fl
     if text.endswith((":", "：", ":**")) or (text.startswith("#") and len(words) < 6):
         return text, words, weigh(text, words) - 1 if len(words) > 8 else 0
     weight = weigh(text, words) - sentence.amid_output
-    if (
-        sentence.heading
-        and (heading_weight := weigh(sentence.heading, words_of(sentence.heading) + ["x"] * 3)) >= RULE
-    ):
+    heading_weight = weigh(sentence.heading, words_of(f"{sentence.heading}:")) if sentence.heading else 0
+    if heading_weight >= RULE:
         # Under "Never:", an item on its own would say the opposite.
-        text = f"{clip(sentence.heading.lstrip('# '), 80)} {text}"
+        text = f"{clip(sentence.heading.strip('#*:： '), 80)}: {text}"
         return text, words_of(text), max(weight + 1, heading_weight + 1)
     fits = byte_size(before.text + text) <= MAX_SENTENCE_BYTES
     if weight > 2 and sentence.follows and fits and points_back(words):

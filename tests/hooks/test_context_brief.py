@@ -54,6 +54,8 @@ def test_rules_that_resemble_each_other_are_not_all_taken_for_routine():
         ("The schema is generated. Never edit it.", "The schema is generated. Never edit it."),
         ("Never do these:\n- push to main\n- rebase", "Never do these: push to main"),
         ("Constraints:\n1. Python 3.9\n2. one process", "Constraints: Python 3.9"),
+        ("## Rules\n- one process", "Rules: one process"),
+        ("Forget what I said about mocks.", "Forget what I said about mocks."),
         ("Never use short names, e.g. tmp or x.", "Never use short names, e.g. tmp or x."),
         (
             "Whatever you change in the exporter, the old format must\nkeep working for partners.",

@@ -19,6 +19,9 @@ KEY_BODY = "\n".join([RANDOM * 2] * 3)
         ("MY_SERVICE_TOKEN={}", "abcdefghijkl"),
         ("AWS_SECRET_ACCESS_KEY={}", f"/{RANDOM}+x"),
         ("aws configure set aws_secret_access_key {}", RANDOM),
+        ("log in with password {} first", "hunter2"),
+        ("PASSWORD='{}'", "$ecr3t"),
+        ("\x1b[31m{}\x1b[0m", ISSUED[3]),
         ("STRIPE_KEY={}", RANDOM),
         ('{{"api_key": "{}", "page": 2}}', "abcdefghij"),
         ('{{\\"password\\": \\"{}\\"}}', "swordfish"),
@@ -52,7 +55,8 @@ KEY_BODY = "\n".join([RANDOM * 2] * 3)
 )
 def test_a_secret_is_masked_and_its_surroundings_are_kept(template, secret):
     expected = MASK if "PRIVATE" in template else template.format(MASK)
-    assert mask_secrets(template.format(secret)) == expected
+    for padding in ("", "12:00 served request 3fa9\n" * 1000):
+        assert mask_secrets(padding + template.format(secret)) == padding + expected
 
 
 @pytest.mark.parametrize(
