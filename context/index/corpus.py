@@ -85,12 +85,16 @@ class Corpus:
         return any(db.execute(query, (_quoted(phrase),)).fetchone() for db in self._indexes.values())
 
     def containing(self, literal: str, word: str = "") -> set[int]:
-        """The passages with this exact text. A `word` that they must hold saves reading all the others."""
-        pattern = "*" + re.sub(r"[*?\[]", r"[\g<0>]", literal) + "*"
+        """The passages with this text, in any case. A `word` that they must hold saves reading the others."""
         if not word:
-            return self._keys("id", "passages WHERE text GLOB ?", pattern)
-        rest = "passages WHERE id IN (SELECT rowid FROM words WHERE words MATCH ?) AND text GLOB ?"
-        return self._keys("id", rest, _quoted(word), pattern)
+            # With no letters to match, GLOB is the quicker.
+            return self._keys(
+                "id", "passages WHERE text GLOB ?", "*" + re.sub(r"[*?\[]", r"[\g<0>]", literal) + "*"
+            )
+        holders = "id IN (SELECT rowid FROM words WHERE words MATCH ?)"
+        return self._keys(
+            "id", f"passages WHERE {holders} AND instr(lower(text), lower(?))", _quoted(word), literal
+        )
 
     def _counts(self, condition: str, *values: str) -> dict[str, int]:
         counts: dict[str, int] = {}

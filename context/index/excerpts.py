@@ -47,7 +47,8 @@ def _tidied(match: Match) -> str:
     """Prose without the padding of its tables and the length of its rules."""
     if match.content == CODE:
         return match.text
-    return _PADDING.sub("  ", _RULE.sub(lambda rule: rule[0][:3], match.text))
+    text = _RULE.sub(lambda rule: rule[0][:3], match.text)
+    return _PADDING.sub("  ", text) if text.lstrip().startswith(("|", "+-")) else text
 
 
 def _name(match: Match) -> str:

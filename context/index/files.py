@@ -24,7 +24,7 @@ def decode(data: bytes) -> str | None:
     is_wide = b"\0" in data[:8192] or data.startswith((b"\xff\xfe", b"\xfe\xff"))
     if not is_wide:
         text = data.decode("utf-8-sig", errors="replace")
-        broken = text.count("\ufffd") - data.count("\ufffd".encode())
+        broken = "\ufffd" in text and text.count("\ufffd") - data.count("\ufffd".encode())
         # A few broken bytes, as in a log that was cut, do not make it another encoding.
         if broken * 20 <= len(data) - len(text):
             return text

@@ -29,6 +29,11 @@ significa vuol dire succede funziona senza tramite ancora tutto tutti bisogna po
 volta stato lui 使用 需要 某个 时候 这个 那个 属于 没有 进行 用来 必要"""
 # Words of a question that its answer often does without.
 LIGHT_WORDS = frozenset(_LIGHT.split())
+# Small words that do count when a query calls them by their kind: `the with statement`.
+KEYWORDS = frozenset(
+    {"and", "as", "do", "for", "from", "if", "in", "is", "not", "or", "where", "while", "with"}
+)
+AFTER_KEYWORD = frozenset({"block", "clause", "expression", "keyword", "loop", "operator", "statement"})
 
 
 def stems(words: list[str], language: str) -> list[str]:

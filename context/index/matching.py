@@ -27,7 +27,7 @@ class Matcher:
         self._fragments = [
             (number, *each) for number, term in enumerate(terms) for each in term.fragments.items()
         ]
-        self._literals = [(number, term.literal) for number, term in enumerate(terms) if term.literal]
+        self._literals = [(number, term.literal.lower()) for number, term in enumerate(terms) if term.literal]
         self._in_order = set(pairwise(number for number, term in enumerate(terms) if not term.bonus))
 
     def find(self, text: str) -> tuple[Strengths, list[str]]:
@@ -44,7 +44,7 @@ class Matcher:
                 if fragment in joined and strength > found.get(number, 0):
                     found[number] = strength
         for number, literal in self._literals:
-            if literal in text:
+            if literal in text.lower():
                 found[number] = 1.0
         return found, words
 

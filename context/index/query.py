@@ -1,10 +1,20 @@
 """Read a query as terms. No part of it ever reaches SQLite as syntax."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from .corpus import Corpus
-from .language import ENGLISH, ENGLISH_FILLER, ITALIAN, ITALIAN_FILLER, LIGHT_WORDS, has_kana
+from .language import (
+    AFTER_KEYWORD,
+    ENGLISH,
+    ENGLISH_FILLER,
+    ITALIAN,
+    ITALIAN_FILLER,
+    KEYWORDS,
+    LIGHT_WORDS,
+    has_kana,
+)
 from .terms import Term, literal_term, name_term, word_term
 from .words import UNSPACED_RUN, plain, split_humps, words
 
@@ -18,6 +28,7 @@ LITERAL = 0.8
 _LONGEST_NAME = 5
 
 _AFFIXED = re.compile(r"^(?:[^\w\s]|_)|(?:[^\w\s.]|_)$")
+_HYPHENATED = re.compile(r"[A-Z]*[a-z]*(?:-[a-z]+)+")
 _SENTENCE_MARKS = "?!.,;:"
 
 
@@ -71,30 +82,47 @@ class _Reader:
         if not whole:
             # Between words, a lone mark is punctuation.
             if len(token) > 1 or token not in _SENTENCE_MARKS + "-–—" or not self.typed:
-                self.query.terms.append(literal_term(self.corpus, token, "", 1.0))
+                self.query.terms.append(literal_term(self.corpus, token, ""))
         elif not token.isascii() and UNSPACED_RUN.match(whole[0]):
-            from .unspaced import unspaced_terms
-
-            is_whole = len(self.typed) == 1
-            self.query.terms.extend(
-                unspaced_terms(
-                    self.corpus, whole[0], is_japanese=has_kana(self.text), is_whole_query=is_whole
-                )
-            )
+            self._unspaced(whole[0])
         elif _AFFIXED.search(token):
-            self._identifier(token)
-            self.query.terms.append(literal_term(self.corpus, token, max(whole, key=len), LITERAL))
-        elif len(_parts(token)) > 1 and "'" not in token and "’" not in token:
+            self._affixed(token, max(whole, key=len))
+        elif len(_parts(token)) > 1 and not re.search("['’]", token) and not _HYPHENATED.fullmatch(token):
             self._identifier(token)
         else:
-            if token.lower() not in self.filler:
-                self.query.identifiers.append(token)
-            is_acronym = token.isupper() and len(token) > 1 and not self.text.isupper()
-            for word in whole:
-                if word not in self.filler or is_acronym:
-                    self._word(word, LIGHT if word in LIGHT_WORDS else 1.0)
-                if is_acronym and word in self.by_word:
-                    self.by_word[word].is_code = True
+            self._plain_words(token, whole)
+
+    def _unspaced(self, run: str) -> None:
+        # Its patterns are slow to compile, and most users never need them.
+        from .unspaced import unspaced_terms
+
+        is_japanese, is_whole = has_kana(self.text), len(self.typed) == 1
+        self.query.terms.extend(
+            unspaced_terms(self.corpus, run, is_japanese=is_japanese, is_whole_query=is_whole)
+        )
+
+    def _plain_words(self, token: str, whole: list[str]) -> None:
+        if token.lower() not in self.filler:
+            self.query.identifiers.append(token)
+        is_acronym = token.isupper() and len(token) > 1 and not self.text.isupper()
+        for word in whole:
+            if word not in self.filler or is_acronym:
+                self._word(word, LIGHT if word in LIGHT_WORDS else 1.0)
+            if is_acronym and word in self.by_word:
+                self.by_word[word].is_code = True
+        if "-" in token:
+            self._phrase(self._respelled(whole))
+
+    def _respelled(self, typed: list[str]) -> list[str]:
+        return [(word in self.by_word and self.by_word[word].guess) or word for word in typed]
+
+    def _affixed(self, token: str, word: str) -> None:
+        """`--force` is also about forcing, but `C++` and `%s` are nothing without their signs."""
+        if len(word) <= 2 and len(_parts(token)) == 1:
+            self.query.terms.append(literal_term(self.corpus, token, word))
+        else:
+            self._identifier(token)
+            self.query.terms.append(literal_term(self.corpus, token, word, LITERAL, bonus=True))
 
     def _identifier(self, token: str) -> None:
         """`os.path.getSize` asks for three names, and best of all for them in a row."""
@@ -114,6 +142,9 @@ class _Reader:
         else:
             for part in parts[:MAX_TERMS]:
                 self._word(part, 1.0)
+            if len(parts) > 1 and (meant := self._respelled(parts)) != parts:
+                self.query.names.add("".join(meant))
+                self._phrase(meant)
 
     def _phrase(self, parts: list[str]) -> None:
         name = "".join(parts)
@@ -147,7 +178,7 @@ class _Reader:
 
     def _neighbours(self) -> None:
         """Words typed apart may be one name in the text: `thread pool executor`, `is instance`."""
-        typed = [word for word in self.typed[:MAX_TERMS] if word.isascii()]
+        typed = self._respelled([word for word in self.typed[:MAX_TERMS] if word.isascii()])
         spans = [
             typed[start:end]
             for start in range(len(typed))
@@ -160,6 +191,9 @@ class _Reader:
         for span in telling:
             if span == typed or "".join(span) in joined:
                 self._phrase(span)
+        for word, following in pairwise(typed):
+            if word in KEYWORDS and following in AFTER_KEYWORD:
+                self._phrase([word, following])
 
 
 def read_query(corpus: Corpus, text: str) -> Query:

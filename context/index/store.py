@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from ...hooks.context.excerpts import clip
 from ..budget import counted
 from .database import count_up, counter
-from .passages import split
+from .passages import TITLE_SEPARATOR, split
 from .words import indexable, indexable_title
 
 Kind = Literal["text", "file", "page", "output", "journal"]
@@ -80,12 +80,9 @@ def topic(label: str) -> str:
 
 
 def _word_rows(label: str, rows: Iterable[tuple[int, str, str]]) -> Iterator[tuple[int, bytes]]:
-    about = topic(label)
-    last_title, title_words = None, b""
+    about = indexable_title(topic(label))
     for number, title, text in rows:
-        if title != last_title:
-            last_title, title_words = title, indexable_title(f"{about} {title}")
-        yield number, indexable(text) + title_words
+        yield number, b"".join([indexable(text), about, *map(indexable_title, title.split(TITLE_SEPARATOR))])
 
 
 def remove(db: sqlite3.Connection, source: Source) -> None:
@@ -118,12 +115,21 @@ def _add_passages(
     return first, number - 1
 
 
+def _normalised(text: str) -> str:
+    # Looking for one character is far quicker than replacing two.
+    return (text.replace("\r\n", "\n") if "\r" in text else text).replace("\0", " ")
+
+
 def put(
     db: sqlite3.Connection, document: Document, advance: Callable[[int], None] = lambda line: None
 ) -> tuple[Outcome, Source]:
     """Store a document in place of any other under its label. `advance` hears of each line reached."""
-    label, text = storable(document.label), storable(document.text).replace("\r\n", "\n").replace("\0", " ")
-    data = text.encode()
+    label, text = storable(document.label), _normalised(document.text)
+    try:
+        data = text.encode()
+    except UnicodeEncodeError:
+        text = storable(text)
+        data = text.encode()
     digest = hashlib.sha256(data).hexdigest()[:32]
     old = find(db, label)
     outcome: Outcome

@@ -119,9 +119,9 @@ def name_term(corpus: Corpus, parts: list[str], share: float, *, bonus: bool) ->
     return term
 
 
-def literal_term(corpus: Corpus, literal: str, word: str, share: float) -> Term:
-    """Exact text, punctuation included. With a `word` in it, which has a term of its own, it is a bonus."""
+def literal_term(corpus: Corpus, literal: str, word: str, share: float = 1.0, *, bonus: bool = False) -> Term:
+    """Exact text, punctuation included. `word` is a word in it, if it has any."""
     passages = corpus.containing(literal, word)
-    term = Term(corpus, len(passages), share=share, bonus=bool(word))
+    term = Term(corpus, len(passages), share=share, bonus=bonus)
     term.literal, term.passages = literal, passages
     return term

@@ -87,6 +87,7 @@ def indexable(text: str) -> bytes:
     return _with_name_parts((text if text.isascii() else UNSPACED_RUN.sub(_paired, text)).encode())
 
 
+@lru_cache(256)
 def indexable_title(title: str) -> bytes:
     mark = f" {TITLE_MARK}".encode()
     return mark.join([b"", *indexable(title).translate(_TO_WORDS).split()])

@@ -39,7 +39,7 @@ def ask(server, query):
 
 
 def score(new_side, queries):
-    """Each corpus gets an index of its own. A query whose answer is not in the installed version is left out."""
+    """Each corpus gets its own index. A query whose answer the installed version lacks is left out."""
     outcomes = []
     for corpus in dict.fromkeys(query.corpus for query in queries):
         side = new_side()

@@ -64,6 +64,7 @@ def ferry(project):
         ("ahrbour", "guide.md", "until noon"),
         ("parseHttpHeader", "src/pool.py", "def parseHttpHeader"),
         ("parse_http_header", "src/pool.py", "def parseHttpHeader"),
+        ("parseHttpHaeder", "src/pool.py", "def parseHttpHeader"),
         ("http header", "src/pool.py", "def parseHttpHeader"),
         ("loadUserProfile()", "src/pool.py", "def load_user_profile"),
         ("loaduserprofile", "src/pool.py", "def load_user_profile"),
@@ -109,6 +110,17 @@ def test_a_hit_gives_source_lines_and_section_and_says_that_it_is_an_excerpt(fer
     assert "Tickets" in reply
     lines = FILES["guide.md"].split("\n")[int(first) - 1 : int(last or first)]
     assert "\n".join(lines).endswith(text) and text.count("\n") == len(lines) - 1
+
+
+def test_signs_tell_short_names_apart(project):
+    project.add({"a.md": "Plain C is welcome.", "b.md": "So is C++ of any age."})
+    assert project.labels("c++") == ["b.md"]
+    assert project.search("C#") == NO_MATCH
+
+
+def test_a_small_word_counts_when_it_is_called_a_statement(project):
+    project.add({"a.md": "The try statement catches.", "b.md": "The with statement cleans up afterwards."})
+    assert project.labels("what does the with statement do?", limit=1) == ["b.md"]
 
 
 def test_a_corrected_spelling_is_stated(ferry):
