@@ -64,11 +64,15 @@ def active_handlers(sandbox: Sandbox, version: Version) -> list[Handler]:
 
 def set_config(sandbox: Sandbox, *keys: str, value: Any) -> None:
     """Set one key in the sandbox's own config.toml."""
-    document = holder = read_config(sandbox.codex_home)
+    if table(read_config(sandbox.codex_home), *keys[:-1]).get(keys[-1]) == value:
+        return
+    path = sandbox.codex_home / "config.toml"
+    document = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
+    holder: Any = document
     for key in keys[:-1]:
         holder = holder.setdefault(key, {})
     holder[keys[-1]] = value
-    (sandbox.codex_home / "config.toml").write_bytes(tomlkit.dumps(document).encode())
+    path.write_bytes(document.as_string().encode())
 
 
 def read_config(folder: Path) -> dict[str, Any]:
