@@ -31,7 +31,7 @@ _SCHEMA = (
     "CREATE VIRTUAL TABLE words USING fts5 (body, content='', columnsize=0, tokenize='ascii')",
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, 'row')",
     # Fewer, larger segments: less merging while writing, and fewer seeks for each word of a query.
-    "INSERT INTO words (words, rank) VALUES ('hashsize', 16000000)",
+    "INSERT INTO words (words, rank) VALUES ('hashsize', 4000000)",
     "CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID",
     "INSERT INTO counters VALUES ('next passage', 1), ('passages', 0)",
     f"PRAGMA user_version = {FORMAT}",
