@@ -69,7 +69,9 @@ def merge_repeats(findings: Iterable[Finding]) -> list[Finding]:
         # What a run found is about that hook alone, however alike two messages are.
         groups.setdefault(cause if finding.rule in LINT_RULES else finding, []).append(finding)
     return [
-        replace(first, also_at=tuple(sorted({other.line for other in others} - {first.line})))
+        replace(
+            first, also_at=tuple(sorted({*first.also_at, *(each.line for each in others)} - {first.line}))
+        )
         for first, *others in groups.values()
     ]
 
