@@ -75,20 +75,29 @@ class ReplayOne:
     def __call__(self, workspace: Workspace, progress: Progress) -> Explanation:
         with closing(Stage(workspace, hurried=False)) as stage:
             stage.begin(self.layout)
-            if stage.matching(stage.payload(self.probe)):
-                stage.lead_up_to(self.probe)
-            if self.windows:
-                stage.switch_to_powershell()
             payload = stage.payload(self.probe)
-            known = find_strays(workspace.scratch)
-            outcomes, written = stage.play_together(self.probe, self.repeat)
-            runs = [_explain(outcome, stage) for outcome in outcomes]
-            strays = command_lines(lasting_strays(workspace.scratch, known, CHILD_GRACE_SECONDS))
-            if self.layout != PLAIN and not self.windows and self.repeat == 1:
-                runs = [
-                    self._compared(run, outcome, stage) for run, outcome in zip(runs, outcomes, strict=True)
-                ]
-            return Explanation(runs, payload, sorted(written), [workspace.tidy(line) for line in strays])
+            if not stage.matching(payload):
+                return Explanation([], payload)
+            rounds = [self._round(stage, again=bool(done)) for done in range(self.repeat)]
+            runs = [run for each in rounds for run in each.runs]
+            return replace(
+                rounds[-1], runs=runs, written=sorted({name for each in rounds for name in each.written})
+            )
+
+    def _round(self, stage: Stage, again: bool) -> Explanation:
+        workspace = stage.workspace
+        stage.lead_up_to(self.probe, again)
+        if self.windows:
+            stage.switch_to_powershell()
+        known = find_strays(workspace.scratch)
+        outcomes, written = stage.play_together(self.probe)
+        runs = [_explain(outcome, stage) for outcome in outcomes]
+        strays = command_lines(lasting_strays(workspace.scratch, known, CHILD_GRACE_SECONDS))
+        if self.layout != PLAIN and not self.windows and self.repeat == 1:
+            runs = [self._compared(run, outcome, stage) for run, outcome in zip(runs, outcomes, strict=True)]
+        return Explanation(
+            runs, outcomes[0].payload, list(written), [workspace.tidy(line) for line in strays]
+        )
 
     def _compared(self, run: ExplainedRun, outcome: Outcome, stage: Stage) -> ExplainedRun:
         """Say what the hook fails to do in this layout, which its reply alone may not show."""

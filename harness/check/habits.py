@@ -14,7 +14,7 @@ from .symptoms import Symptom, excerpt
 # A hook that writes files may be counting its rounds, so it gets more of them to give up.
 STOP_ROUNDS = 12
 COUNTED_STOP_ROUNDS = 110
-STOP_SECONDS = 20
+STOP_SECONDS = 60
 # Long enough for a sound or a notification in the background.
 CHILD_GRACE_SECONDS = 3
 BUDGET_TRIES = 4
@@ -41,12 +41,15 @@ def endless_stop(stage: Stage, survey: Survey) -> Iterator[Sighting]:
 
 def _keeps_blocking(stage: Stage, outcome: Outcome) -> Outcome | None:
     again = outcome.probe.changed({"stop_hook_active": True})
-    give_up = time.monotonic() + STOP_SECONDS
+    started = time.monotonic()
     for done in range(1, COUNTED_STOP_ROUNDS):
         (outcome,), activity = stage.play(outcome.handler, [again])
         if outcome.verdict.status != "blocked":
             return None
-        if (done >= STOP_ROUNDS and not activity.written) or time.monotonic() > give_up:
+        share = 1 if activity.written else STOP_ROUNDS / COUNTED_STOP_ROUNDS
+        if done >= COUNTED_STOP_ROUNDS * share or (
+            done > 1 and time.monotonic() - started > STOP_SECONDS * share
+        ):
             break
     return outcome
 

@@ -19,7 +19,7 @@ from ..launch import Output, shell_argv
 from ..mcp_client import McpServers, server_commands
 from ..payloads import Payload
 from ..replay import Replayer
-from ..replayed_thread import ReplayedThread, new_call_id
+from ..replayed_thread import ReplayedThread, new_call_id, new_id
 from ..sandbox import Sandbox
 from ..sandbox_config import merged_table
 from .probes import Probe
@@ -104,10 +104,23 @@ class Stage:
         self._servers.close()
         end_strays(self.workspace.scratch)
 
-    def lead_up_to(self, probe: Probe) -> None:
-        """Run the hooks of the events that Codex fires before this one, whose state it may rely on."""
-        target = self.workspace.blueprint.target
-        for template in earlier_payloads(probe.template(target.version), target.version):
+    def lead_up_to(self, probe: Probe, again: bool = False) -> None:
+        """Run the hooks of the events that Codex fires before this one, whose state it may rely on.
+
+        With `again`, the event has fired already, and this prepares its next occurrence.
+        """
+        version = self.workspace.blueprint.target.version
+        wanted = probe.template(version)
+        if again and wanted.get("stop_hook_active"):
+            return
+        new_thread = not again or wanted["hook_event_name"] in ("SessionStart", "SessionEnd")
+        if again:
+            self._call_id, self._threads = new_call_id(), {} if new_thread else self._threads
+            for thread in self._threads.values():
+                thread.turn_id = new_id()
+        for template in earlier_payloads(wanted, version):
+            if template["hook_event_name"] == "SessionStart" and not new_thread:
+                continue
             payload = self._fill(template)
             patched_files(payload, self.workspace.sandbox)
             handlers = [each for each in self.matching(payload) if each not in self.absent]
@@ -136,23 +149,19 @@ class Stage:
             _remove_files(paths if probe.changes else [])
         return outcomes, activity
 
-    def play_together(self, probe: Probe, repeat: int) -> tuple[list[Outcome], frozenset[str]]:
+    def play_together(self, probe: Probe) -> tuple[list[Outcome], frozenset[str]]:
         """Run every matching handler at once, as Codex does. Also returns the files that they wrote."""
         payload = self.payload(probe)
         patched_files(payload, self.workspace.sandbox)
         handlers = self.matching(payload)
         self.workspace.activity()
-        outcomes: list[Outcome] = []
-        for _ in range(repeat if handlers else 0):
-            with (
-                HolderWatch(self.workspace.scratch, kill=False) as watch,
-                ThreadPoolExecutor(len(handlers)) as pool,
-            ):
-                ended = list(pool.map(lambda handler: self._run(handler, probe, payload, False), handlers))
-            last = max(ended, key=lambda outcome: outcome.output.duration_ms)
-            outcomes += [
-                replace(each, holders=tuple(watch.holders)) if each is last else each for each in ended
-            ]
+        with (
+            HolderWatch(self.workspace.scratch, kill=False) as watch,
+            ThreadPoolExecutor(len(handlers)) as pool,
+        ):
+            ended = list(pool.map(lambda handler: self._run(handler, probe, payload, False), handlers))
+        last = max(ended, key=lambda outcome: outcome.output.duration_ms)
+        outcomes = [replace(each, holders=tuple(watch.holders)) if each is last else each for each in ended]
         return outcomes, self.workspace.activity().written
 
     def trial(

@@ -17,7 +17,7 @@ PLAIN = "plain"
 SLOW_MS = 1500
 FEW = 4
 # How often a fault that needs earlier calls is given the chance to show.
-MAX_REPEATS = 12
+_REPEATS = {"rejected-reply": 12, "misread-reply": 12, "oversized-context": 12, "hook-crashes": 3}
 # With these, the hook's own code never ran, so other payloads can show nothing new.
 _NEVER_STARTS = ("missing-script", "missing-program", "not-executable", "unset-variable")
 _UNFINISHED = (*_NEVER_STARTS, "hook-crashes", "not-checked")
@@ -116,16 +116,13 @@ def confirmed_faults(stage: Stage, survey: Survey) -> Iterator[Sighting]:
             # It ran alone already, and another wait would be long.
             yield sighting(stage, outcome, symptom)
             continue
-        for outcome, _ in suspicions[:2]:
-            if found := _confirm(
-                stage, outcome, repeats=1 if survey.is_slow or symptom.rule in _STUCK else MAX_REPEATS
-            ):
-                yield from found
-                break
-    slowest = max(survey.outcomes, key=lambda outcome: outcome.output.duration_ms, default=None)
-    if slowest and not (survey.suspicions or survey.is_slow) and slowest.output.duration_ms > SLOW_MS:
+        repeats = 1 if survey.is_slow else _REPEATS.get(symptom.rule, 1)
+        tries = [(outcome, repeats), *((other, 1) for other, _ in suspicions[1:3])]
+        yield from next(filter(None, (_confirm(stage, *each) for each in tries)), [])
+    slow = [outcome for outcome in survey.outcomes if outcome.output.duration_ms > SLOW_MS]
+    if slow and not (survey.suspicions or survey.is_slow):
         # Only a run that is alone can tell a slow hook from a child that holds its output.
-        yield from _confirm(stage, slowest, repeats=1)
+        yield from _confirm(stage, max(slow, key=lambda outcome: outcome.output.duration_ms), repeats=1)
 
 
 def _confirm(stage: Stage, suspect: Outcome, repeats: int) -> list[Sighting]:
@@ -135,5 +132,6 @@ def _confirm(stage: Stage, suspect: Outcome, repeats: int) -> list[Sighting]:
             options = ["--repeat", str(count)] if count > 1 else []
             return [sighting(stage, outcome, symptom, *options) for symptom in symptoms]
         if count < repeats:
+            stage.lead_up_to(suspect.probe, again=True)
             outcome = stage.play(suspect.handler, [suspect.probe])[0][0]
     return []

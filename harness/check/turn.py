@@ -30,6 +30,8 @@ def earlier_payloads(template: Payload, version: Version) -> list[Payload]:
     earlier = [payload_template(name, version) for name in names]
     if template.get("transcript_path", "") is None:
         earlier = [each | {"transcript_path": None} for each in earlier]
+    if template.get("stop_hook_active"):
+        earlier.append(template | {"stop_hook_active": False})
     if event in ("PermissionRequest", "PostToolUse"):
         call = {key: value for key, value in template.items() if key != "tool_response"}
         earlier.append(

@@ -82,7 +82,9 @@ class Blueprint:
             entry.source for entry in self.plan.entries.values() if entry.kind in ("needed", "toolchain")
         ]
         for tail in re.findall(r"/(?:private/)?tmp/[\w.@+/ -]+", self.text):
-            paths += [path for path in readings(tail) if is_program(Path(path))][:1]
+            # A file right in /tmp is more likely a log, which must stay writable.
+            inputs = (path for path in readings(tail) if is_program(Path(path)) or path.count("/") > 2)
+            paths += list(filter(os.path.exists, inputs))[:1]
         return (path for path in paths if os.path.isabs(path) and os.path.exists(path))
 
 

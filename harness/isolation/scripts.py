@@ -1,28 +1,44 @@
 """Find the files that a hook's command names, and those that they name in turn."""
 
+import os
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
+from .secrets import is_secret_file
 from .trees import Plan
 
 MAX_SCRIPT_BYTES = 512 * 1024
 MAX_SCRIPTS = 24
+MAX_LINKED_FILES = 200
 
 _PATH_WORD = re.compile(r"[\w.@+/-]+")
 _MODULE_SUFFIXES = ("", ".py", "/__main__.py", ".js", ".mjs", ".cjs", ".ts", ".rb")
+
+
+def _files_in(plan: Plan) -> Iterator[tuple[str, str]]:
+    """Each file's key and original, also behind the links that dotfile managers make."""
+    for key, entry in plan.entries.items():
+        if entry.kind == "file":
+            yield key, entry.source
+        elif entry.kind == "needed":
+            paths = [Path(entry.source), *islice(Path(entry.source).rglob("*"), MAX_LINKED_FILES)]
+            for path in paths:
+                if os.path.isfile(path) and not is_secret_file(path.name):
+                    yield posixpath.normpath(f"{key}/{path.relative_to(entry.source).as_posix()}"), str(path)
 
 
 class ScriptFinder:
     """Reads no shell syntax, so it also works for `$(...)`, wrappers and every other language."""
 
     def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+        self._files = {key: path for key, path in _files_in(plan) if "/.git/" not in key}
         self._by_name: dict[str, list[str]] = defaultdict(list)
-        for key, entry in plan.entries.items():
-            if entry.kind == "file" and "/.git/" not in key:
-                self._by_name[key.rpartition("/")[2]].append(key)
+        for key in self._files:
+            self._by_name[key.rpartition("/")[2]].append(key)
 
     def named_in(self, command: str) -> list[str]:
         """The keys of the files that `command` names."""
@@ -67,13 +83,11 @@ class ScriptFinder:
         namesakes = [found for word in words if "." in word for found in self._by_name.get(word, ())]
         paths += [found for found in namesakes if "/" in folder and found.startswith(folder + "/")]
         paths += filter(None, (self._best(word, least=2) for word in words if "/" in word))
-        entries = self._plan.entries
-        keys = map(posixpath.normpath, paths)
-        return [key for key in keys if key in entries and entries[key].kind == "file" and "/.git/" not in key]
+        return [key for key in map(posixpath.normpath, paths) if key in self._files]
 
     def _read(self, key: str) -> str:
         try:
-            with Path(self._plan.entries[key].source).open("rb") as file:
+            with open(self._files[key], "rb") as file:
                 data = file.read(MAX_SCRIPT_BYTES + 1)
         except OSError:
             return ""

@@ -1,5 +1,7 @@
 """Run a piece of work on an isolated copy of a hook set, and remove the copy afterwards."""
 
+import signal
+import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -50,6 +52,8 @@ def run_isolated(
     """Call `work`, which must be picklable, in a confined process."""
     blueprint = draw_blueprint(target, limits.network)
     scratch = Path(tempfile.mkdtemp(prefix="hookrig-")).resolve()
+    # A cancelled CI job gets SIGTERM, and should leave no more behind than Ctrl-C does.
+    previous = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
         policy = blueprint.policy(scratch, limits.network, loopback=limits.codex is not None)
         if limits.codex:
@@ -58,3 +62,4 @@ def run_isolated(
         return run_confined(_Job(work, blueprint, policy), result_type, policy, limits.mechanism, progress)
     finally:
         remove(scratch)
+        signal.signal(signal.SIGTERM, previous)

@@ -129,8 +129,8 @@ class _Walk:
 
     def _link(self, path: str) -> Entry:
         target = Path(os.path.realpath(path))
-        if target.is_relative_to(self.root) and os.name != "nt":
-            return Entry("link", os.path.relpath(target, os.path.dirname(path)))
+        if target.is_relative_to(os.path.realpath(self.root)) and os.name != "nt":
+            return Entry("link", os.path.relpath(target, os.path.realpath(os.path.dirname(path))))
         return Entry("spare" if is_secret_file(target.name) else "needed", str(target))
 
 

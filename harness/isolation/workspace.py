@@ -175,9 +175,9 @@ class Workspace:
         entries = self.blueprint.plan.entries
         keys = {key for sources in self.blueprint.sources.values() for key in sources if key}
         keys |= {key for key in entries if key.endswith(("codex/hooks.json", "codex/config.toml"))}
-        keys |= entries.keys() & {self.blueprint.key_of(file.path) for file in self.blueprint.target.files}
+        keys |= {self.blueprint.key_of(file.path) for file in self.blueprint.target.files}
         changed = {}
-        for key in keys:
+        for key in keys & entries.keys():
             entry = entries[key]
             if entry.kind == "content" or (entry.kind == "file" and os.access(entry.source, os.R_OK)):
                 data = entry.content if entry.kind == "content" else Path(entry.source).read_bytes()

@@ -180,6 +180,13 @@ def test_a_legacy_locale_matters_once_windows_is_declared(tmp_path):
         assert [each["severity"] for each in project.findings() if each["rule"] == "encoding"] == [severity]
 
 
+def test_a_guard_behind_a_dotfile_link_is_provoked(tmp_path):
+    project = Project(tmp_path, {"linked": guard("shred +-u", "echo '{oops'")})
+    (project.root / ".codex/hooks").rename(tmp_path / "dotfiles")
+    (project.root / ".codex/hooks").symlink_to(tmp_path / "dotfiles")
+    assert [each["rule"] for each in project.problems()] == ["rejected-reply"]
+
+
 def test_a_missed_budget(tmp_path):
     hooks = {
         "slow": hook("PreCompact", command="sleep 0.2", matcher="auto"),

@@ -48,9 +48,8 @@ def test_hooks_that_keep_state_or_react_to_little(tmp_path):
             "PreToolUse", "grep -q 'rm -rf' || exit 0; echo 'Too risky.' >&2; exit 2", matcher="Bash"
         ),
         "before": hook("PreToolUse", f"touch {STATE}/s/call", matcher="apply_patch"),
-        "after": hook(
-            "PostToolUse", f'rm {STATE}/s/call && cat "{ROOT}/.seen" >/dev/null || true', matcher="Edit"
-        ),
+        "after": hook("PostToolUse", f'rm {STATE}/s/call && cat "{ROOT}/.seen" >/dev/null', matcher="Edit"),
+        "per-session": hook("SessionStart", 'mkdir "$HOME/$(cut -d\\" -f4)"', matcher="clear"),
         "needs-start": hook("PreCompact", f"cat {STATE}/s/rounds >/dev/null"),
         "counted": hook(
             "Stop",
