@@ -13,28 +13,27 @@ RULES = {
 }
 
 COMMENT_OR_STRING = r"""(?s)<!---.*?(?:--->|\Z)|/\*.*?(?:\*/|\Z)|//[^\n]*|"[^"]*"?|'[^']*'?"""
-# These are looked for in lower-case code, by plain search, since compiling a pattern costs more.
-HTTP = ("cfhttp", "new http(", "http url=", "http method=", "httpservice")
-FILE_FUNCTIONS = (
+# Names are in lower case, since CFML ignores case. Those with a dot are classes given to createObject.
+HTTP_CALLS = {"cfhttp", "httpservice", "java.net.url", "java.net.http.httpclient"}
+HTTP_PHRASES = ("new http(", "http url=", "http method=")
+FILE_CALLS = {
     *(f"file{verb}" for verb in ("write", "writeline", "append", "delete", "move", "copy", "upload")),
     *(f"directory{verb}" for verb in ("create", "delete", "rename", "copy")),
     *("fileuploadall", "filesetattribute", "filesetaccessmode", "imagewrite", "spreadsheetwrite"),
-)
-FILE_ACTIONS = ("write", "append", "delete", "move", "rename", "copy", "upload", "create")
-DATABASE_CALLS = ("entitysave", "entitydelete", "ormflush", "cfinsert", "cfupdate", "cfstoredproc")
-QUERY_CALLS = ("queryexecute", "cfquery", "query", "setsql", "ormexecutequery")
-STATE_CALLS = (
+    *("java.io.filewriter", "java.io.fileoutputstream"),
+}
+FILE_TAGS = {"cffile", "cfdirectory", "file", "directory", "fileopen"}
+FILE_ACTIONS = {"write", "append", "delete", "move", "rename", "copy", "upload", "create"}
+DATABASE_CALLS = {"entitysave", "entitydelete", "ormflush", "cfinsert", "cfupdate", "cfstoredproc"}
+QUERY_CALLS = {"queryexecute", "cfquery", "query", "setsql", "ormexecutequery"}
+STATE_CALLS = {
     *("structdelete", "structclear", "structinsert", "structupdate", "structappend", "arrayappend"),
     *("arrayclear", "arraydeleteat", "applicationstop", "sessioninvalidate", "sessionrotate", "ormreload"),
     *("cacheput", "cacheremove", "cacheremoveall", "cacheclear", "setvariable", "cfexecute", "cfmail"),
     *("onapplicationstart", "pagepoolclear", "cfschedule"),
-)
-SHARED_ASSIGNMENT = (
-    r"\b(?:application|session|server|client|cookie)[.\[][\w.\[\]\"]{0,200} ?(?:[-+*&]?=(?!=)|\+\+|--)"
-)
-WRITING_SQL = (
-    r"\b(?:insert into|delete from|merge into|update \S+ (?:\w+ )?set|(?:drop|alter|create|truncate) table)\b"
-)
+}
+SHARED_SCOPES = {"application", "session", "server", "client", "cookie"}
+SHARED_ASSIGNMENT = rf"\b(?:{'|'.join(SHARED_SCOPES)})[.\[][\w.\[\]\"]{{0,200}} ?(?:[-+*&]?=(?!=)|\+\+|--)"
 
 
 def remind(payload: Payload) -> Reply:
@@ -47,20 +46,16 @@ def remind(payload: Payload) -> Reply:
 def _faults(expression: str) -> dict[str, str]:
     code, strings = _split(expression)
     names = set(re.findall(r"\w+", code))
+    if "createobject" in names:
+        names.update(strings)
     faults = {}
-    if "cfhttp" in names or any(call in code for call in HTTP[1:]):
+    if names & HTTP_CALLS or any(phrase in code for phrase in HTTP_PHRASES):
         faults["http"] = "send an HTTP request"
-    if _writes_files(names, strings):
+    if names & FILE_CALLS or (names & FILE_TAGS and FILE_ACTIONS.intersection(strings)):
         faults["files"] = "write to the file system"
-    if not names.isdisjoint(DATABASE_CALLS) or (
-        not names.isdisjoint(QUERY_CALLS) and _writes_sql(code, strings)
-    ):
+    if names & DATABASE_CALLS or (names & QUERY_CALLS and _writes_sql(code, strings)):
         faults["database"] = "change the database"
-    if (
-        not names.isdisjoint(STATE_CALLS)
-        or ("=" in code or "++" in code)
-        and re.search(SHARED_ASSIGNMENT, code)
-    ):
+    if names & STATE_CALLS or (names & SHARED_SCOPES and re.search(SHARED_ASSIGNMENT, code)):
         faults["passive"] = "change the application's state"
     return faults
 
@@ -72,7 +67,7 @@ def _split(expression: str) -> tuple[str, list[str]]:
     def set_aside(match: re.Match[str]) -> str:
         if match[0][0] not in "\"'":
             return " "
-        strings.append(match[0].strip("\"'"))
+        strings.append(match[0][1:].removesuffix(match[0][0]))
         # CFML runs what stands between two # signs in a string.
         return " ".join(['"', *match[0].split("#")[1:-1:2], '"']).replace('" "', '""')
 
@@ -82,14 +77,9 @@ def _split(expression: str) -> tuple[str, list[str]]:
     return " ".join(code.split()).replace(" (", "(").replace(" =", "="), strings
 
 
-def _writes_files(names: set[str], strings: list[str]) -> bool:
-    if not names.isdisjoint(FILE_FUNCTIONS):
-        return True
-    takes_action = not names.isdisjoint(("cffile", "cfdirectory", "file", "directory", "fileopen"))
-    return takes_action and any(text in FILE_ACTIONS for text in strings)
-
-
 def _writes_sql(code: str, strings: list[str]) -> bool:
+    from .sql import tokenise, writing_verb
+
     # A <cfquery> holds its SQL as the tag's body, and a function takes it as a string.
-    statements = [re.sub(r"'[^']*'", "''", text) for text in strings]
-    return bool(re.search(WRITING_SQL, " ".join(" ".join([code, *statements]).split())))
+    bodies = [tag.partition(">")[2].partition("</cfquery")[0] for tag in code.split("<cfquery ")[1:]]
+    return any(writing_verb(tokenise(text)) for text in bodies + strings if " " in text.strip())

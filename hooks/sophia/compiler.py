@@ -8,9 +8,12 @@ from math import prod
 from typing import TYPE_CHECKING, Any
 
 from . import words
-from .passage import CLAUSE_START, MIN_MISSPELT_LENGTH, PHRASE_END
+from .likeness import ZERO
+from .passage import CLAUSE_START, PHRASE_END
 from .route_files import LANGUAGE_KINDS, SIGNAL_KINDS, Definitions, Entry, read_definitions, suggestion
 from .stems import stem
+from .table import BUILT_IN_ROUTES, WEIGHTS_FILE
+from .typos import MIN_MISSPELT_LENGTH, spelling_index
 
 if TYPE_CHECKING:
     from .table import Node, Route, Signal, Table
@@ -29,6 +32,8 @@ CLASSES = (
     CLAUSE_START,
 )
 MAX_PHRASE_VARIANTS = 2_000
+# The model knows a group by the start of its text, so that a longer list keeps its weights.
+GROUP_NAME_LENGTH = 40
 
 
 def compile_routes(paths: list[str]) -> "Table":
@@ -53,14 +58,26 @@ def compile_routes(paths: list[str]) -> "Table":
     starts: dict[int, list[int]] = {}
     for number, signal in enumerate(signals):
         starts.setdefault(signal[2], []).append(number)
+    labels, weights = _read_weights()
     return {
         "routes": {name: _route(route) for name, route in routes.items()},
         "signals": signals,
         "starts": starts,
         "phrases": {key: marshal.dumps(node) for key, node in lexicon.root.items()},
         "fillers": {f"={word}" for entry in definitions.language["fillers"] for word in entry.text.split()},
-        "spellings": lexicon.spellings(),
+        "spellings": spelling_index(lexicon.spelt),
         "characters": lexicon.characters,
+        "groups": [f"[{name[:GROUP_NAME_LENGTH]}]" for name in lexicon.groups],
+        "labels": labels,
+        "weights": weights,
+    }
+
+
+def _read_weights() -> tuple[list[str], dict[str, bytes]]:
+    with open(WEIGHTS_FILE, encoding="utf-8") as file:
+        _comment, header, *rows = (line.partition("\t") for line in file)
+    return header[2].split(), {
+        name: bytes([int(weight) + ZERO for weight in row.split()]) for name, _, row in rows
     }
 
 
@@ -70,7 +87,13 @@ def _route(route: dict[str, Any]) -> "Route":
         "markers": [entry.text.lower() for entry in route.get("markers", ())],
         "outranks": [entry.text for entry in route.get("outranks", ())],
         "counts_refusals": route.get("counts_refusals", False),
+        "replaced": route.get("replace", False),
+        "extended": not all(_is_built_in(entry) for kind in SIGNAL_KINDS for entry in route.get(kind, ())),
     }
+
+
+def _is_built_in(entry: Entry) -> bool:
+    return entry.path.startswith(BUILT_IN_ROUTES)
 
 
 def _by_precedence(routes: dict[str, dict[str, Any]]) -> list[str]:
@@ -85,9 +108,8 @@ def _by_precedence(routes: dict[str, dict[str, Any]]) -> list[str]:
     except CycleError as error:
         circle = error.args[1]
         in_circle = [entry for name, entry in entries if name in circle and entry.text in circle]
-        culprit = min(
-            in_circle, key=lambda entry: entry.path.startswith(__file__.removesuffix("compiler.py"))
-        )
+        # The built-in routes have no circle, so the user's entry closed it.
+        culprit = min(in_circle, key=_is_built_in)
         raise culprit.fault(f"routes outrank each other in a circle: {' > '.join(circle)}") from error
 
 
@@ -99,8 +121,8 @@ class _Lexicon:
         pairs = [pair for entry in definitions.language["characters"] for pair in entry.text.split()]
         self.characters = {ord(pair[0]): ord(pair[-1]) for pair in pairs}
         self._lists = definitions.words
-        self._groups: dict[str, int] = {}
-        self._spelt: set[str] = set()
+        self.groups: dict[str, int] = {}
+        self.spelt: set[str] = set()
         self._keys = cache(self._word_keys)
 
     def signal(self, route: str, kind: str, entry: Entry) -> "Signal":
@@ -108,22 +130,14 @@ class _Lexicon:
         links = zip(rest[::2], [self._group(part, entry) for part in rest[1::2]], strict=True)
         return route, kind, self._group(first, entry), tuple(links)
 
-    def spellings(self) -> dict[str, str]:
-        """The words that a typo may be corrected to, by first letter and length."""
-        spellings: dict[str, str] = {}
-        for word in sorted(self._spelt):
-            key = f"{word[0]}{len(word)}"
-            spellings[key] = f"{spellings.get(key, '')} {word}"
-        return spellings
-
     def _group(self, alternatives: str, entry: Entry) -> int:
         name = " ".join(alternatives.split())
         if not name.strip(", "):
             raise entry.fault("a signal needs words, on both sides of any +, >, & or -")
-        if name not in self._groups:
-            self._groups[name] = len(self._groups)
-            self._add_alternatives(name, self._groups[name], entry, ())
-        return self._groups[name]
+        if name not in self.groups:
+            self.groups[name] = len(self.groups)
+            self._add_alternatives(name, self.groups[name], entry, ())
+        return self.groups[name]
 
     def _add_alternatives(self, alternatives: str, group: int, entry: Entry, within: tuple[str, ...]) -> None:
         for phrase in filter(None, map(str.strip, alternatives.replace("，", ",").split(","))):
@@ -159,7 +173,7 @@ class _Lexicon:
         if text.startswith(("<", "@")):
             return ()
         pieces = [piece for piece in words.split(text.removeprefix("=")) if len(piece) > 1 or piece.isalnum()]
-        self._spelt.update(piece for piece in pieces if len(piece) >= MIN_MISSPELT_LENGTH and piece.isalpha())
+        self.spelt.update(piece for piece in pieces if len(piece) >= MIN_MISSPELT_LENGTH and piece.isalpha())
         return tuple(f"={piece}" if text.startswith("=") else stem(piece) for piece in pieces)
 
 

@@ -1,7 +1,13 @@
 """What a prompt's wording does to its signals: refusals, other senses, and where one request ends."""
 
-from .passage import Passage
+from itertools import accumulate
+
+from .passage import CLAUSE_START, Passage
 from .signals import Match
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 # How many words a "don't" covers at most.
 REFUSAL_REACH = 7
@@ -11,10 +17,15 @@ class Grammar:
     """Built from the matches of the `[language]` signals in `prose`."""
 
     def __init__(self, prose: Passage, matches: list[Match]) -> None:
-        self._prose = prose
+        self.prose = prose
         self._matches = matches
         self._turns = {min(match.indexes) for match in self._of_kind("turn")}
-        self._joints = sorted(self._turns | {min(match.indexes) for match in self._of_kind("joint")})
+        joints = self._turns | {min(match.indexes) for match in self._of_kind("joint")}
+        self._joints_before = list(accumulate(int(index in joints) for index in range(len(prose.words))))
+        self.is_ordinary = bool(self._of_kind("ordinary"))
+        self.request_count = len(
+            self._requests_at(index for index, word in enumerate(prose.words) if word != CLAUSE_START)
+        )
         harmless = {index for match in self._of_kind("no_refusal") for index in match.indexes}
         self._refusals = [
             (min(match.indexes), match.indexes | self._reach(max(match.indexes), step))
@@ -22,18 +33,14 @@ class Grammar:
             for match in self._of_kind(kind)
             if not match.indexes & harmless
         ]
-
-    def is_ordinary(self, evidence: list[Match]) -> bool:
-        """Whether the prompt reads as plain coding work, apart from the words of `evidence`."""
-        explained = {index for match in evidence if match.kind == "medium" for index in match.indexes}
-        return any(not match.indexes <= explained for match in self._of_kind("ordinary"))
+        self.refused = {index for _, reached in self._refusals for index in reached}
 
     def drop_other_senses(self, matches: list[Match]) -> list[Match]:
         """`matches` without the `ignore` signals, having dropped those that lie within one."""
         ignored = [match for match in matches if match.kind == "ignore"] + self._of_kind("ignore")
         kept = [match for match in matches if match.kind != "ignore"]
         for match in kept:
-            if match.kind == "against" or match.passage is not self._prose:
+            if match.kind == "against" or match.passage is not self.prose:
                 continue
             parts = [match.indexes.intersection(range(*span)) for span in match.spans]
             # A phrase that runs past the other sense is the better reading.
@@ -48,23 +55,21 @@ class Grammar:
         for match in matches:
             for own_word, reached in self._refusals:
                 # A signal that holds the refusal itself, such as "don't forget that", means what it says.
-                if match.passage is self._prose and match.indexes & reached and own_word not in match.indexes:
+                if match.passage is self.prose and match.indexes & reached and own_word not in match.indexes:
                     match.dropped = "negated"
 
     def requests(self, match: Match) -> set[tuple[int, int]]:
         """The stretches between commas and words such as "and" that `match` has a word in."""
-        if match.passage is not self._prose:
-            return set()
-        return {
-            (self._prose.clause[index], sum(joint <= index for joint in self._joints))
-            for index in match.indexes
-        }
+        return self._requests_at(match.indexes if match.passage is self.prose else ())
+
+    def _requests_at(self, indexes: "Iterable[int]") -> set[tuple[int, int]]:
+        return {(self.prose.clause[index], self._joints_before[index]) for index in indexes}
 
     def _of_kind(self, kind: str) -> list[Match]:
         return [match for match in self._matches if match.kind == kind]
 
     def _reach(self, origin: int, step: int) -> set[int]:
-        prose = self._prose
+        prose = self.prose
         reached = set()
         for index in range(origin + step, len(prose.words) if step > 0 else -1, step):
             too_far = abs(prose.offset[index] - prose.offset[origin]) > REFUSAL_REACH

@@ -1,9 +1,9 @@
 """A piece of a prompt, with every place where a phrase of the routing table occurs in it."""
 
 import marshal
-from os.path import commonprefix
 
 from . import words
+from .typos import MIN_MISSPELT_LENGTH, correct
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,9 +15,6 @@ Span = tuple[int, int]
 PHRASE_END = ""
 CLAUSE_START = "^"
 MAX_SKIPPED_WORDS = 3
-MIN_MISSPELT_LENGTH = 5
-# A shorter word with a letter more or less is too often another word: "contact" and "contract".
-MIN_LENGTH_FOR_SLIPS = 9
 
 
 class Passage:
@@ -84,38 +81,10 @@ class Passage:
             and word.isalpha()
             and self._table["phrases"].keys().isdisjoint(keys)
         ):
-            keys += self._corrections(word.lower())
+            correction = correct(word.lower(), self._table["spellings"])
+            keys += words.keys(correction) if correction else []
         for key in keys:
             # Each first word's phrases are stored apart, so that a prompt unpacks only those it can use.
             if key in self._table["phrases"] and key not in self._branches:
                 self._branches[key] = marshal.loads(self._table["phrases"][key])
         return keys
-
-    def _corrections(self, word: str) -> list[str]:
-        """The known word that `word` is with two letters swapped or, if it is long, one too many or too few."""
-        known = self._table["spellings"]
-        for candidate in known.get(f"{word[0]}{len(word)}", "").split():
-            if _is_swapped(word, candidate):
-                return words.keys(candidate)
-        if len(word) >= MIN_LENGTH_FOR_SLIPS:
-            for length in (len(word) + 1, len(word) - 1):
-                for candidate in known.get(f"{word[0]}{length}", "").split():
-                    if _lacks_a_letter(*sorted((word, candidate), key=len)):
-                        return words.keys(candidate)
-        return []
-
-
-def _is_swapped(word: str, other: str) -> bool:
-    if word[-1] not in other[-2:] or word[1] not in other[1:3]:
-        return False
-    start = len(commonprefix([word, other]))
-    return (
-        word[start : start + 2] == other[start : start + 2][::-1] and word[start + 2 :] == other[start + 2 :]
-    )
-
-
-def _lacks_a_letter(short: str, long: str) -> bool:
-    if short[-1] != long[-1]:
-        return False
-    start = len(commonprefix([short, long]))
-    return short[start:] == long[start + 1 :]

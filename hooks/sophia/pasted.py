@@ -38,7 +38,7 @@ def _ends(text: str, limit: int) -> str:
 
 def _looks_pasted(line: str) -> bool:
     text = line.strip()
-    if not text or text.startswith(("- ", "* ")) or text[:3].rstrip(".) ").isdigit():
+    if not text or text.startswith(("- ", "* ")) or text.partition(" ")[0][:-1].isdigit():
         return False
     if text.startswith(CODE_STARTS) or text.endswith(("{", "}", ");")) or line.startswith(("    ", "\t")):
         return True
@@ -55,7 +55,7 @@ def _without_quotations(text: str, pasted: list[str]) -> str:
     """Move labels and messages to `pasted`: the words of a "Review order" button ask for no review."""
     text = f" {text} "
     for opening, closing in ((" '", "'"), ('"', '"'), ("`", "`")):
-        kept = []
+        kept: list[str] = []
         while opening in text:
             before, _, rest = text.partition(opening)
             quotation, closed, after = rest.partition(closing)

@@ -2,12 +2,15 @@
 
 from ..replies import Payload, Reply, context_reply
 
+# No query or expression that a model writes comes near this.
+MAX_CODE_CHARS = 200_000
+
 
 def argument(payload: Payload, name: str) -> str:
     """The tool call's argument called `name`; empty when it is missing or is not text."""
     arguments = payload.get("tool_input")
     value = arguments.get(name) if isinstance(arguments, dict) else None
-    return value if isinstance(value, str) else ""
+    return value[:MAX_CODE_CHARS] if isinstance(value, str) else ""
 
 
 def reminder(route: str, rules: dict[str, str], faults: dict[str, str]) -> Reply:

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from ..toml_files import read_toml
+from .table import MAX_FILE_BYTES
 
 FORMAT_VERSION = 1
-MAX_FILE_BYTES = 256 * 1024
 MAX_HINT_LENGTH = 400
 SIGNAL_KINDS = ("explicit", "strong", "medium", "weak", "generic", "pasted", "covers", "against", "ignore")
-LANGUAGE_KINDS = ("refusal", "late_refusal", "no_refusal", "turn", "joint", "ordinary", "ignore")
+LANGUAGE_KINDS = ("refusal", "late_refusal", "no_refusal", "turn", "joint", "cues", "ordinary", "ignore")
 FILE_KEYS = {"version": int, "routes": dict, "words": dict, "language": dict}
 LANGUAGE_KEYS = dict.fromkeys((*LANGUAGE_KINDS, "fillers", "characters"), list)
 ROUTE_KEYS = {"hint": str, "enabled": bool, "replace": bool, "counts_refusals": bool} | dict.fromkeys(
@@ -37,7 +37,7 @@ class Entry:
 
     def fault(self, cause: str) -> ValueError:
         # TOML parsers keep no positions, so look for the text from its table's header on.
-        source = Path(self.path).read_text(encoding="utf-8-sig")
+        source = re.sub(r"(?m)^[ \t]*#.*", "", Path(self.path).read_text(encoding="utf-8-sig"))
         start = max(0, source.find(self.section))
         found = re.compile(rf"(?<!\w){re.escape(self.text.strip().partition(chr(10))[0])}").search(
             source, start

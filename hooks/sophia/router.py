@@ -1,13 +1,14 @@
 """Decide which routes a prompt asks for, and keep the evidence."""
 
 from .grammar import Grammar
+from .likeness import NO_ROUTE, likeness
 from .passage import Passage
 from .pasted import separate
 from .signals import REACH, Match, find_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .table import Table
+    from .table import Route, Table
 
 WEIGHTS = {
     "explicit": 30,
@@ -20,7 +21,14 @@ WEIGHTS = {
     "against": -3,
 }
 THRESHOLD = 6
-LOW_THRESHOLD = 4
+# The most that the linear model adds: as a rule, and in a prompt of plain coding work with no clear signal.
+LIKENESS_POINTS = 7
+CAUTIOUS_POINTS = 3
+# What it takes off when a route is this unlikely, and needing no hint is this likely.
+DOUBT_POINTS = -4
+UNLIKELY = 0.1
+LIKELY = 0.75
+MAX_DOUBTED_REQUESTS = 2
 MAX_WEAK_SIGNALS = 2
 MAX_HINTS = 3
 REPEATED = "counted already"
@@ -34,7 +42,15 @@ class Verdict:
         self.hint = hint
         self.matches = matches
         self.score = 0
+        # The linear model's part of the score.
+        self.likeness = 0
         self.hinted = False
+
+    def has_support(self) -> bool:
+        return self.likeness > 0 or any(WEIGHTS[match.kind] > 0 for match in self.matches)
+
+    def is_explicit(self) -> bool:
+        return any(match.kind == "explicit" for match in self.evidence())
 
     def evidence(self) -> list[Match]:
         return [
@@ -43,39 +59,66 @@ class Verdict:
 
 
 def weigh(prompt: str, cwd: str, table: "Table") -> list[Verdict]:
-    """A verdict for each route that has a signal in `prompt`, best first."""
+    """A verdict for each route that anything in `prompt` speaks for, best first."""
+    routes = table["routes"]
+    verdicts, grammar = gather(prompt, table)
+    named = [
+        verdict.route for verdict in verdicts if routes[verdict.route]["markers"] and verdict.is_explicit()
+    ]
+    # The table lists a route before those that it outranks.
+    for verdict in verdicts:
+        for winner in verdicts:
+            if winner.score >= THRESHOLD and verdict.route in routes[winner.route]["outranks"]:
+                _drop_claimed(verdict, winner, grammar)
+        _drop_generic(verdict, named, routes[verdict.route]["markers"], cwd)
+        verdict.score = _score(verdict.matches, grammar)
+    chances = likeness(grammar.prose, grammar.refused, table)
+    for verdict in verdicts:
+        verdict.likeness = _likeness_points(verdict, chances, routes[verdict.route], grammar)
+        verdict.score += verdict.likeness
+    ranked = sorted(filter(Verdict.has_support, verdicts), key=lambda verdict: -verdict.score)
+    _choose(ranked)
+    return ranked
+
+
+def gather(prompt: str, table: "Table") -> tuple[list[Verdict], Grammar]:
+    """An unscored verdict for every route, in the table's order, and the prompt's grammar."""
     prose, pasted = (Passage(text, table) for text in separate(prompt))
     found: dict[str, list[Match]] = {}
     for name, match in find_matches(prose, table, pasted=False) + find_matches(pasted, table, pasted=True):
         found.setdefault(name, []).append(match)
     grammar = Grammar(prose, found.get("", []))
-    verdicts: list[Verdict] = []
-    # The table lists a route before those that it outranks.
+    verdicts = []
     for name, route in table["routes"].items():
-        verdict = Verdict(name, route["hint"], grammar.drop_other_senses(found.get(name, [])))
+        matches = grammar.drop_other_senses(found.get(name, []))
         if not route["counts_refusals"]:
-            grammar.drop_refused(verdict.matches)
-        for winner in verdicts:
-            if winner.score >= THRESHOLD and name in table["routes"][winner.route]["outranks"]:
-                _drop_claimed(verdict, winner, grammar)
-        _drop_unmarked(verdict, route["markers"], cwd)
-        verdict.score = _score(verdict.matches)
-        if any(WEIGHTS[match.kind] > 0 for match in verdict.matches):
-            verdicts.append(verdict)
-    verdicts.sort(key=lambda verdict: -verdict.score)
-    _choose(verdicts, grammar)
-    return verdicts
+            grammar.drop_refused(matches)
+        verdicts.append(Verdict(name, route["hint"], matches))
+    return verdicts, grammar
 
 
-def _choose(ranked: list[Verdict], grammar: Grammar) -> None:
-    if not ranked:
-        return
-    best, *others = ranked
-    # Nearly every prompt that needs no hint reads as plain coding work. Any other gets the benefit of the doubt.
-    best.hinted = best.score >= (THRESHOLD if grammar.is_ordinary(best.evidence()) else LOW_THRESHOLD)
+def _likeness_points(verdict: Verdict, chances: dict[str, float], route: "Route", grammar: Grammar) -> int:
+    chance = chances.get(verdict.route)
+    if chance is None or route["replaced"]:
+        return 0
+    evidence = verdict.evidence()
+    if chance < UNLIKELY and chances[NO_ROUTE] > LIKELY:
+        # The model has not seen a user's own signals, and overlooks one request among many.
+        may_doubt = not route["extended"] and grammar.request_count <= MAX_DOUBTED_REQUESTS
+        return DOUBT_POINTS if evidence and may_doubt else 0
+    if not evidence and any(match.dropped for match in verdict.matches):
+        # The route's words are there, but refused or in another sense.
+        return 0
+    is_unsupported = grammar.is_ordinary and verdict.score < THRESHOLD
+    return int(chance * (CAUTIOUS_POINTS if is_unsupported else LIKENESS_POINTS))
+
+
+def _choose(ranked: list[Verdict]) -> None:
     # The words around one request often brush a second route, so that one needs a clear signal of its own.
-    clear = [other for other in others if any(WEIGHTS[match.kind] >= THRESHOLD for match in other.evidence())]
-    for verdict in clear[: MAX_HINTS - 1]:
+    clear = [
+        other for other in ranked[1:] if any(WEIGHTS[match.kind] >= THRESHOLD for match in other.evidence())
+    ]
+    for verdict in (ranked[:1] + clear)[:MAX_HINTS]:
         verdict.hinted = verdict.score >= THRESHOLD
 
 
@@ -97,16 +140,19 @@ def _drop_claimed(loser: Verdict, winner: Verdict, grammar: Grammar) -> None:
             match.dropped = f"part of the {winner.route} request"
 
 
-def _drop_unmarked(verdict: Verdict, markers: list[str], cwd: str) -> None:
+def _drop_generic(verdict: Verdict, named: list[str], markers: list[str], cwd: str) -> None:
+    """Drop the words that stacks share, unless they mean this one. The prompt names those in `named`."""
     generic = [match for match in verdict.evidence() if match.kind == "generic"]
-    if generic:
-        from .markers import has_marker
+    if not generic or verdict.route in named:
+        return
+    from .markers import has_marker
 
-        for match in [] if has_marker(cwd, markers) else generic:
-            match.dropped = "no marker in the repository"
+    if named or not has_marker(cwd, markers):
+        for match in generic:
+            match.dropped = f"the prompt names {named[0]}" if named else "no marker in the repository"
 
 
-def _score(matches: list[Match]) -> int:
+def _score(matches: list[Match], grammar: Grammar) -> int:
     """The best sum of signals that stand near each other. No word counts twice, nor does a weak signal."""
     counted: list[Match] = []
     used: set[object] = set()
@@ -122,15 +168,20 @@ def _score(matches: list[Match]) -> int:
         else:
             used |= claims
             counted.append(match)
-    return max((_sum_around(centre, counted) for centre in counted if centre.kind != "against"), default=0)
+    return max(
+        (_sum_around(centre, counted, grammar) for centre in counted if centre.kind != "against"), default=0
+    )
 
 
-def _sum_around(centre: Match, counted: list[Match]) -> int:
-    kinds = [
-        match.kind
-        for match in counted
-        if match.passage is not centre.passage
-        or abs(match.offset - centre.offset) <= REACH["+" if match.kind == "against" else "&"]
-    ]
+def _sum_around(centre: Match, counted: list[Match], grammar: Grammar) -> int:
+    kinds = [match.kind for match in counted if _bears_on(centre, match, grammar)]
     surplus = max(0, kinds.count("weak") - MAX_WEAK_SIGNALS)
     return sum(WEIGHTS[kind] for kind in kinds) - surplus * WEIGHTS["weak"]
+
+
+def _bears_on(centre: Match, match: Match, grammar: Grammar) -> bool:
+    if match.passage is not centre.passage:
+        return True
+    if match.kind == "against":
+        return bool(grammar.requests(match) & grammar.requests(centre))
+    return abs(match.offset - centre.offset) <= REACH["&"]

@@ -15,7 +15,7 @@ RULES = {
 # Each comment, literal and quoted name runs to the end of the text when unclosed, so one pass is enough.
 TOKEN = r"""(?sx)
     --[^\n]* | \#\s[^\n]* | /\*(?!!).*?(?:\*/|\Z)
-  | [NE]?'(?:[^'\\]+|''|\\'(?=\w)|\\.??)*+'? | \$(?P<tag>[A-Z_]{0,30})\$.*?(?:\$(?P=tag)\$|\Z)
+  | [NE]?'[^']*(?:(?<=\\)'(?=\w)[^']*)*'? | \$(?P<tag>[A-Z_]{0,30})\$.*?(?:\$(?P=tag)\$|\Z)
   | "[^"]*"? | `[^`]*`? | \[[^]]*]? | [$:@#]?\w+ | \S
 """
 LITERAL = "'"
@@ -31,9 +31,9 @@ COMPARISONS = frozenset({"=", "<", ">", "LIKE", "ILIKE", "BETWEEN", "IN", "VALUE
 
 
 def remind(payload: Payload) -> Reply:
-    tokens = _tokens(argument(payload, "query"))
+    tokens = tokenise(argument(payload, "query"))
     faults = {}
-    if verb := _writing_verb(tokens):
+    if verb := writing_verb(tokens):
         faults["read-only"] = f"write ({verb})"
     if _selects_everything(tokens):
         faults["columns"] = "select every column"
@@ -42,7 +42,7 @@ def remind(payload: Payload) -> Reply:
     return reminder("sql", RULES, faults)
 
 
-def _tokens(query: str) -> list[str]:
+def tokenise(query: str) -> list[str]:
     """Upper-case words and signs, without comments, and with one stand-in for every string literal."""
     tokens = []
     for match in re.finditer(TOKEN, query.upper()):
@@ -54,7 +54,7 @@ def _tokens(query: str) -> list[str]:
     return tokens
 
 
-def _writing_verb(tokens: list[str]) -> str | None:
+def writing_verb(tokens: list[str]) -> str | None:
     for before, token, after in zip([";", *tokens], tokens, [*tokens[1:], ";"], strict=False):
         if before == ";" and token in WRITING_VERBS:
             return token

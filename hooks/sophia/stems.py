@@ -58,7 +58,7 @@ def _english(word: str) -> str:
     if ending in ("ed", "ing") and len(root) == MIN_STEM and root[-1] == root[-2] and root[-1] not in "lsf":
         return root[:-1]
     if len(root) >= MIN_STEM:
-        return _undoubled(root)
+        return _undoubled(root.removesuffix("y") if len(root) > MIN_STEM else root)
     if ending in ("ed", "ing") and len(root) == MIN_STEM - 1:
         # "saved" is a form of "save", and "asked" of "ask".
         return root + "e" if root[1] in "aeiou" and root[2] not in "wxy" else root

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
         markers: list[str]
         outranks: list[str]
         counts_refusals: bool
+        # Whether the user's file gave it new signals, in place of the built-in ones or beside them.
+        replaced: bool
+        extended: bool
 
     class Table(TypedDict):
         routes: dict[str, Route]
@@ -31,14 +34,29 @@ if TYPE_CHECKING:
         fillers: set[str]
         spellings: dict[str, str]
         characters: dict[int, int]
+        # The linear model: each group's name as a feature, and each feature's weight for every label.
+        groups: list[str]
+        labels: list[str]
+        weights: dict[str, bytes]
 
 
+MAX_FILE_BYTES = 256 * 1024
 CACHE_VERSION = 1
 CACHE_NAME = f"routes.{sys.implementation.cache_tag}.cache"
 PACKAGE = os.path.dirname(__file__)
 BUILT_IN_ROUTES = os.path.join(PACKAGE, "routes")
-# The code that shapes the table. A change to it makes a cache stale, as a change to a route file does.
-COMPILER = ("table.py", "compiler.py", "route_files.py", "passage.py", "words.py", "stems.py")
+WEIGHTS_FILE = os.path.join(PACKAGE, "weights.txt")
+# What else shapes the table. A change to it makes a cache stale, as a change to a route file does.
+COMPILER = (
+    "table.py",
+    "compiler.py",
+    "route_files.py",
+    "passage.py",
+    "words.py",
+    "stems.py",
+    "typos.py",
+    "weights.txt",
+)
 
 
 def user_routes_path(home: str | None = None) -> str:
@@ -48,34 +66,38 @@ def user_routes_path(home: str | None = None) -> str:
 def load_table(user_file: str | None = None) -> "Table":
     """The built-in routes with `user_file` laid over them. A fault in that file raises ValueError."""
     names = sorted(name for name in os.listdir(BUILT_IN_ROUTES) if name.endswith(".toml"))
-    files = [os.path.join(BUILT_IN_ROUTES, name) for name in names]
-    stamp: list[object] = [
-        CACHE_VERSION,
-        *map(_stamp, files + [os.path.join(PACKAGE, name) for name in COMPILER]),
-    ]
-    if user_file and os.path.isfile(user_file):
-        with open(user_file, "rb") as file:
-            # Its content, since two quick edits can leave a file with the same size and time.
-            stamp.append(file.read())
-        files.append(user_file)
-        caches = [os.path.join(os.path.dirname(user_file), "cache", CACHE_NAME)]
-    else:
-        # Beside the bytecode, one cache serves every home. A read-only installation falls back on the home.
-        in_home = os.path.join(codex_home(), "hookrig", "cache", "built-in-" + CACHE_NAME)
-        caches = [os.path.join(PACKAGE, "__pycache__", CACHE_NAME), in_home]
+    built_in = [os.path.join(BUILT_IN_ROUTES, name) for name in names]
+    own = [user_file] if user_file and os.path.isfile(user_file) else []
+    stamp = _stamp(built_in, own)
+    caches = _cache_paths(own)
     for cache in caches:
         if table := _read_cache(cache, stamp):
             return table
     from .compiler import compile_routes
 
-    table = compile_routes(files)
-    any(_write_cache(cache, stamp, table) for cache in caches)
+    table = compile_routes(built_in + own)
+    # A file that was saved meanwhile would be cached under the stamp of its older content.
+    if _stamp(built_in, own) == stamp:
+        any(_write_cache(cache, stamp, table) for cache in caches)
     return table
 
 
-def _stamp(path: str) -> tuple[int, int]:
-    status = os.stat(path)
-    return status.st_mtime_ns, status.st_size
+def _cache_paths(own: list[str]) -> list[str]:
+    if own:
+        return [os.path.join(os.path.dirname(own[0]), "cache", CACHE_NAME)]
+    # Beside the bytecode, one cache serves every home. A read-only installation falls back on the home.
+    in_home = os.path.join(os.path.dirname(user_routes_path()), "cache", "built-in-" + CACHE_NAME)
+    return [os.path.join(PACKAGE, "__pycache__", CACHE_NAME), in_home]
+
+
+def _stamp(built_in: list[str], own: list[str]) -> list[object]:
+    statuses = map(os.stat, built_in + [os.path.join(PACKAGE, name) for name in COMPILER])
+    stamp: list[object] = [CACHE_VERSION, *((status.st_mtime_ns, status.st_size) for status in statuses)]
+    for path in own:
+        # Its content, since two quick edits can leave a file with the same size and time.
+        with open(path, "rb") as file:
+            stamp.append(file.read(MAX_FILE_BYTES + 1))
+    return stamp
 
 
 def _read_cache(path: str, stamp: list[object]) -> "Table | None":
@@ -94,7 +116,7 @@ def _write_cache(path: str, stamp: list[object], table: "Table") -> bool:
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with open(draft, "wb") as file:
-            file.write(marshal.dumps((stamp, table)))
+            file.write(marshal.dumps((stamp, dict(table))))
         os.replace(draft, path)
     except OSError:
         if os.path.exists(draft):

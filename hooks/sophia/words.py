@@ -67,7 +67,9 @@ def _classes(word: str) -> list[str]:
     if word == "quoted_text":
         return []
     if not _is_location(word) or word.endswith("("):
-        return [word.partition("~")[0] + "~"] if "~" in word else ["<name>", word.lstrip("$@")]
+        if "~" in word:
+            return [word.partition("~")[0] + "~"]
+        return ["<name>", word.lstrip("$@")] if word[0] in "$_" or "_" in word or word[-1] == "(" else []
     *folders, name = word.split("/")
     found = ["<path>", *(f"{folder}:" for folder in folders)] if folders else []
     _, dot, extension = name.rpartition(".")
