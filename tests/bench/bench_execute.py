@@ -32,6 +32,11 @@ def python(server, number):
     return server.call("ctx_execute", language="python", code="print(6 * 707)").expect("4242")
 
 
+def chatty(server, number):
+    code = "for n in range(4_000): print('row', n, n * n)"
+    return server.call("ctx_execute", language="python", code=code).expect("row 3999 15992001")
+
+
 def batch(server, number, size=10, **arguments):
     commands = [
         {"label": f"step {n}", "command": f"echo depot{n} holds $(({n} + {number} + 7000))"}
@@ -53,6 +58,7 @@ def print_log(server, lines):
 def small_calls(bench, servers):
     bench.race("ctx_execute: echo hi", 120, echo, servers, 1)
     bench.race("ctx_execute: Python print", 40, python, servers)
+    bench.race("ctx_execute: 4,000 Python prints", 12, chatty, servers)
     bench.race("ctx_batch_execute: ten commands, one query", 32, batch, servers, 2)
     bench.race("the same, four at a time", 20, lambda *call: batch(*call, concurrency=4), servers, 2)
 

@@ -41,7 +41,7 @@ def compare(bench, job, plain, answer, sides, work):
     label = f"{job}: with, answer found{'' if found else ' (not by the peer)'}"
     used = [sum(reply.size for reply in replies) for replies in (ours, peer)]
     bench.at_most(label, used[0], 8000 * len(ours), "B", used[1] if found else None)
-    bench.show(f"{job}: kept out of context", 100 - 100 * used[0] / len(plain), "%")
+    bench.show(f"{job}: times fewer bytes", len(plain) / used[0], "x")
 
 
 def execute(code, intent, answer, server):

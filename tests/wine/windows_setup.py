@@ -13,6 +13,7 @@ CACHE = Path(os.environ.get("HOOKRIG_WINE_CACHE") or ROOT / ".nox" / "wine-cache
 PYTHON_VERSION = "3.11"
 BASE = CACHE / "python"
 PREFIX = CACHE / "prefix"
+SYSTEM = PREFIX / "drive_c" / "windows" / "system32"
 # The space is deliberate: every hook command has to quote this path.
 VENV = PREFIX / "drive_c" / "My Tools" / "venv"
 PYTHON = VENV / "Scripts" / "python.exe"
@@ -87,11 +88,16 @@ def install_python():
 
 def install_random_library():
     """Rust programs ask bcryptprimitives.dll for random bytes. Wine 8 has the function only elsewhere."""
-    library = PREFIX / "drive_c" / "windows" / "system32" / "bcryptprimitives.dll"
+    library = SYSTEM / "bcryptprimitives.dll"
     if not library.exists():
         exports = CACHE / "bcryptprimitives.def"
         exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n", encoding="ascii")
         subprocess.run(["ld", "-m", "i386pep", "--shared", "-e", "0", "-o", library, exports], check=True)
+
+
+def remove_powershell_stub():
+    """It runs nothing and exits with 0. Without it, tests that need PowerShell skip and say why."""
+    (SYSTEM / "WindowsPowerShell" / "v1.0" / "powershell.exe").unlink(missing_ok=True)
 
 
 def install_dependencies():
@@ -127,5 +133,6 @@ def lock_cache():
 def set_up():
     install_python()
     install_random_library()
+    remove_powershell_stub()
     install_dependencies()
     install_hookrig()
