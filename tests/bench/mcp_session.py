@@ -11,6 +11,8 @@ from timing import Reply, WrongReply, timed
 
 from hookrig.harness.rpc import RpcProcess
 
+# Seconds. The peer answers nothing, not even a ping, while it indexes a flood.
+PATIENCE = 900
 HELLO = {
     "protocolVersion": "2025-06-18",
     "capabilities": {},
@@ -42,7 +44,7 @@ class McpSession(RpcProcess):
 
     def call(self, tool, *, may_fail=False, **arguments):
         params = {"name": tool, "arguments": arguments, "_meta": {"threadId": self.thread}}
-        result, ms = timed(self.request, "tools/call", params, 300)
+        result, ms = timed(self.request, "tools/call", params, PATIENCE)
         text = "\n".join(part["text"] for part in result["content"])
         if result.get("isError") and not may_fail:
             raise WrongReply(f"{tool} failed in {self.name}: {text[:1500]}")
@@ -57,7 +59,7 @@ class McpSession(RpcProcess):
         return Reply(re.sub(rf"(?m)^\W*{re.escape(query)}\W*$", "", reply.text, count=1), reply.ms)
 
     def ping(self):
-        return Reply("", timed(self.request, "ping", {})[1])
+        return Reply("", timed(self.request, "ping", {}, PATIENCE)[1])
 
     def memory_mib(self, *, peak=False):
         """Resident memory of the server, and of any helper process that it keeps between calls."""

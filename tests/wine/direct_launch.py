@@ -18,7 +18,7 @@ def direct_argv(handler):
 
 
 def pytest_runtest_setup(item):
-    if getattr(item, "callspec", None) and item.callspec.params.get("hookrig_layout") == "symlink":
+    if getattr(item, "callspec", None) and "symlink" in map(str, item.callspec.params.values()):
         pytest.skip("Wine cannot create a junction")
 
 
