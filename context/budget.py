@@ -2,10 +2,6 @@
 
 from collections.abc import Sequence
 
-from ..hooks.context.excerpts import clip
-
-clipped = clip
-
 
 def first_bytes(text: str, limit: int) -> str:
     return text[: max(limit, 0)].encode(errors="replace")[:limit].decode(errors="ignore")

@@ -1,6 +1,5 @@
 """The subcommands of `context-mode`. Each does what the tool of the same name does, and returns a status."""
 
-import io
 import json
 import os
 import sys
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..hooks.rollouts import RolloutError, find_rollout
+from ..hooks.streams import print_any_text
 from .arguments import Index, Search
 from .command_line import build_parser
 from .failures import explain
@@ -20,8 +20,7 @@ INTERRUPTED = 130
 
 
 def run_command(options: Namespace) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace", encoding=None if sys.stdout.isatty() else "utf-8")
+    print_any_text()
     try:
         if options.command not in ("doctor", "completion"):
             require_data_root()

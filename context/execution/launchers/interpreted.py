@@ -39,7 +39,7 @@ exec(compile(_code, __file__, "exec"))"""
 def python(script: Script) -> list[Job]:
     variables = script.variables(
         "import os; FILE_CONTENT_PATH = os.environ['FILE_CONTENT_PATH']\n",
-        "with open(os.environ['CONTEXT_MODE_TEXT'], encoding='utf-8') as _file: FILE_CONTENT = _file.read()",
+        "with open(os.environ['CONTEXT_MODE_TEXT'], 'rb') as _file: FILE_CONTENT = _file.read().decode()",
     )
     # Batch files, as pyenv-win makes them, cannot carry a line break in an argument.
     start = f"exec({_PYTHON.format(variables)!r})" if WINDOWS else _PYTHON.format(variables)
