@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .table import Route, Table
 
 WEIGHTS = {
-    "explicit": 30,
+    "explicit": 8,
     "strong": 6,
     "generic": 6,
     "pasted": 6,
@@ -68,7 +68,8 @@ def weigh(prompt: str, cwd: str, table: "Table") -> list[Verdict]:
     # The table lists a route before those that it outranks.
     for verdict in verdicts:
         for winner in verdicts:
-            if winner.score >= THRESHOLD and verdict.route in routes[winner.route]["outranks"]:
+            is_outranked = winner.score >= THRESHOLD and verdict.route in routes[winner.route]["outranks"]
+            if is_outranked and verdict.route not in named:
                 _drop_claimed(verdict, winner, grammar)
         _drop_generic(verdict, named, routes[verdict.route]["markers"], cwd)
         verdict.score = _score(verdict.matches, grammar)
@@ -76,7 +77,10 @@ def weigh(prompt: str, cwd: str, table: "Table") -> list[Verdict]:
     for verdict in verdicts:
         verdict.likeness = _likeness_points(verdict, chances, routes[verdict.route], grammar)
         verdict.score += verdict.likeness
-    ranked = sorted(filter(Verdict.has_support, verdicts), key=lambda verdict: -verdict.score)
+    ranked = sorted(
+        filter(Verdict.has_support, verdicts),
+        key=lambda verdict: (verdict.route not in named, -verdict.score),
+    )
     _choose(ranked)
     return ranked
 
@@ -104,7 +108,9 @@ def _likeness_points(verdict: Verdict, chances: dict[str, float], route: "Route"
     evidence = verdict.evidence()
     if chance < UNLIKELY and chances[NO_ROUTE] > LIKELY:
         # The model has not seen a user's own signals, and overlooks one request among many.
-        may_doubt = not route["extended"] and grammar.request_count <= MAX_DOUBTED_REQUESTS
+        may_doubt = (
+            not (route["extended"] or verdict.is_explicit()) and grammar.request_count <= MAX_DOUBTED_REQUESTS
+        )
         return DOUBT_POINTS if evidence and may_doubt else 0
     if not evidence and any(match.dropped for match in verdict.matches):
         # The route's words are there, but refused or in another sense.
@@ -135,8 +141,7 @@ def _drop_claimed(loser: Verdict, winner: Verdict, grammar: Grammar) -> None:
         for part in grammar.requests(match)
     }
     for match in loser.evidence():
-        own = grammar.requests(match)
-        if match.kind != "explicit" and (own <= requests or match.indexes & words):
+        if grammar.requests(match) <= requests or match.indexes & words:
             match.dropped = f"part of the {winner.route} request"
 
 
