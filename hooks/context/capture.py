@@ -26,9 +26,8 @@ def pre_tool_use(payload: Payload) -> None:
         try:
             with Recording(rollout) as recording:
                 record_start(recording.journal, call, rollout.project)
-        except OSError:
-            # The prompt hook reports a full or read-only disk. Once a turn is enough.
-            return
+        except OSError as error:
+            _raise_unless_disk_trouble(error)
 
 
 def post_tool_use(payload: Payload) -> Reply | None:
@@ -44,7 +43,8 @@ def post_tool_use(payload: Payload) -> Reply | None:
             if journal.digest.tipped or not deserves_tip(payload):
                 return None
             journal.add("tip")
-    except OSError:
+    except OSError as error:
+        _raise_unless_disk_trouble(error)
         return None
     return context_reply("PostToolUse", TIP)
 
@@ -66,6 +66,12 @@ def stop(payload: Payload) -> None:
             if conclusion:
                 recording.journal.add("conclusion", text=conclusion)
         sweep()
+
+
+def _raise_unless_disk_trouble(error: OSError) -> None:
+    """The prompt hook reports a full or read-only disk, and once a turn is enough."""
+    if isinstance(error, TimeoutError):
+        raise error
 
 
 def _message(payload: Payload, field: str) -> str:

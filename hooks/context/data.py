@@ -50,11 +50,12 @@ def thread_folder(rollout: Rollout) -> str:
     """Create the thread's folder if need be, and mark the thread as active now."""
     folder = thread_path(rollout.thread_id)
     owner = os.path.join(folder, OWNER_FILE)
-    try:
-        os.utime(owner)
-    except FileNotFoundError:
-        make_private_folder(folder)
-        write_private(owner, json.dumps({"version": OWNER_VERSION, "project": rollout.project}).encode())
+    make_private_folder(folder)
+    # Every caller writes the same bytes in place, so concurrent ones cannot disturb each other.
+    # Windows would refuse a rename, or setting the time, while another process has the file open.
+    with open(private_opener(owner, os.O_WRONLY | os.O_CREAT), "wb") as file:
+        file.write(json.dumps({"version": OWNER_VERSION, "project": rollout.project}).encode())
+        file.truncate()
     return folder
 
 
