@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from ..hooks.packs import PACKS
@@ -42,6 +43,12 @@ def find_owner(command: object) -> Owner | None:
     return next(
         (Owner(pack, None) for pack, pattern in _NODE_COMMANDS.items() if pattern.search(words)), None
     )
+
+
+def our_hook(command: object, packs: Collection[str] = PACKS) -> str | None:
+    """The name of the hook of `packs` that `command` runs. A Node version's entry is not ours."""
+    owner = find_owner(command)
+    return owner.hook if owner and owner.pack in packs else None
 
 
 def _words_of_one_call(command: str) -> list[str]:

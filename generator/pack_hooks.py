@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sys
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -76,6 +77,16 @@ def hook_handler(runtime: Runtime, pack: str, hook: Hook) -> dict[str, Any]:
         ),
         "timeout": hook.timeout,
     }
+
+
+def named_runtime(command: str) -> Runtime | None:
+    """The paths in a command that hook_handler wrote; None when it has been edited past recognition."""
+    try:
+        words = shlex.split(command)
+        launcher = next(index for index, word in enumerate(words) if word.endswith("launch.py"))
+        return Runtime(Path(words[words.index("-I", 1, launcher) - 1]), Path(words[launcher]))
+    except (ValueError, StopIteration):
+        return None
 
 
 def hook_group(runtime: Runtime, pack: str, hook: Hook) -> Group:

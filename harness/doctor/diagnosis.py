@@ -18,8 +18,9 @@ from ..findings import Finding
 from ..sandbox import Sandbox, create_sandbox
 from .codex_view import Listing, ask_codex
 from .duplicates import duplicate_findings
+from .reinstall import install_line
 from .server import ServerCheck, check_server
-from .sources import Setup, problem_findings, read_setup
+from .sources import Setup, read_setup, rejections
 from .verdicts import Verdict, judge_hooks
 
 
@@ -100,7 +101,7 @@ def _listing(diagnosis: Diagnosis, sandbox: Sandbox) -> Listing | None:
 
 
 def _not_installed(setup: Setup, pack: str) -> Finding:
-    message, fix = f"the {pack} pack's hooks are not installed", f"Run: {setup.install_line(pack)}"
+    message, fix = f"the {pack} pack's hooks are not installed", f"Run: {install_line(setup, pack)}"
     return Finding("not-installed", "error", setup.home.hooks_file, 1, message, fix)
 
 
@@ -109,7 +110,7 @@ def _hook_findings(setup: Setup, hooks: list[Verdict]) -> Iterator[Finding]:
     for source in setup.sources:
         if not (source.plugin and source.obstacle):
             for file in source.target.files:
-                yield from problem_findings(file, "config", "file")
+                yield from rejections(file)
     for hook in hooks:
         yield from (*hook.reasons, *hook.cautions)
     yield from duplicate_findings(hooks, setup)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..findings import Finding
+from .reinstall import install_line
 from .sources import Setup
 from .verdicts import Verdict
 
@@ -23,7 +24,7 @@ def duplicate_findings(verdicts: list[Verdict], setup: Setup) -> Iterator[Findin
             if "plugin" in (verdict.origin, twin.origin):
                 fix = "Keep one: switch the plugin off under /plugins, or remove the manual install."
             elif verdict.owner and verdict.file == twin.file and verdict.origin == "home":
-                fix = f"Run: {setup.install_line(verdict.owner.pack)}"
+                fix = f"Run: {install_line(setup, verdict.owner.pack)}"
             yield Finding("duplicate-handler", "warning", verdict.file, verdict.line, message, fix)
         for likeness in offered:
             first.setdefault(likeness, verdict)

@@ -12,6 +12,7 @@ from ..findings import Finding
 from ..rpc import RpcProcess
 from ..rules import Severity
 from ..sandbox import Sandbox
+from .reinstall import install_line
 from .sources import Setup, line_of
 
 
@@ -26,7 +27,7 @@ class ServerCheck:
 def check_server(setup: Setup, sandbox: Sandbox) -> tuple[ServerCheck, list[Finding]]:
     entry, line = table(setup.config, *SERVER), line_of(setup.config_file, *SERVER)
     check, findings = ServerCheck(is_our_server(entry)), []
-    reinstall = f"Run: {setup.install_line('context')}"
+    reinstall = f"Run: {install_line(setup, 'context')}"
 
     def report(
         rule: str, message: str, fix: str, severity: Severity = "error", detail: str | None = None

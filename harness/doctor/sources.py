@@ -6,18 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ...generator.codex_config import (
-    FEATURE_FLAGS,
-    CodexHome,
-    disabling_flag,
-    enabled_plugins,
-    find_home,
-    table,
-)
+from ...generator.codex_config import FEATURE_FLAGS, CodexHome, disabling_flag, enabled_plugins, table
 from ...generator.events import Version
 from ...generator.handlers import Handler
 from ...generator.hookfile import HookFile, read_hook_file
-from ...generator.quoting import shell_word
 from ...generator.trust import STATE, is_enabled, key_source, trust_key
 from ...hooks.sophia.discovery import folders_from_root, main_checkout, trust_level
 from ..findings import Finding
@@ -58,12 +50,6 @@ class Setup:
         """The home as the trust records spell it."""
         return self.sources[0].target.root
 
-    def install_line(self, pack: str) -> str:
-        """The command that installs `pack` into this home, which need not be the user's usual one."""
-        if self.home.path == find_home().path:
-            return f"hookrig install --pack {pack}"
-        return f"hookrig install --home {shell_word(str(self.home.path.parent))} --pack {pack}"
-
 
 def read_setup(home: CodexHome, cwd: Path, version: Version) -> Setup:
     has_config = home.config_file.is_file()
@@ -87,11 +73,12 @@ def read_setup(home: CodexHome, cwd: Path, version: Version) -> Setup:
     return Setup(home, cwd, config, user_file, sources, list(_obstacles(configs)), enabled)
 
 
-def problem_findings(file: HookFile, *drops: str) -> list[Finding]:
+def rejections(file: HookFile) -> list[Finding]:
+    """Why Codex rejects the file as a whole, if it does."""
     return [
         Finding(problem.rule, "error", file.path, problem.line, problem.message, problem.fix)
         for problem in file.problems
-        if problem.drops in drops
+        if problem.drops in ("config", "file")
     ]
 
 
@@ -117,7 +104,7 @@ def _obstacles(configs: list[HookFile]) -> Iterator[Finding]:
     flags: dict[str, Any] = {}
     origins: dict[str, HookFile] = {}
     for file in configs:
-        yield from problem_findings(file, "config", "file")
+        yield from rejections(file)
         settings = {} if file.dropped else _settings(file)
         for name in table(settings, "features").keys() & FEATURE_FLAGS:
             flags[name], origins[name] = settings["features"][name], file

@@ -1,7 +1,6 @@
 """For each hook, the reasons why Codex will not run it."""
 
 import os
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,10 +9,9 @@ from typing import Any
 from ...generator.codex_config import enabled_plugins
 from ...generator.handlers import Handler
 from ...generator.hookfile import HookFile
-from ...generator.json_nodes import Node
 from ...generator.lasting_paths import vanishing_reason
 from ...generator.ownership import Owner, find_owner
-from ...generator.pack_hooks import Runtime
+from ...generator.pack_hooks import named_runtime
 from ...generator.trust import effective_command, is_enabled, trust_hash, trust_record, trust_status
 from ...hooks.packs import PACKS
 from ..findings import Finding, handler_finding
@@ -21,7 +19,9 @@ from ..lint.handlers import handler_faults
 from ..plugin_layout import with_plugin_variables
 from ..rules import RULES
 from .codex_view import Listing
-from .sources import Setup, Source, problem_findings
+from .reinstall import install_line
+from .skipped import skipped_handlers
+from .sources import Setup, Source
 
 # Lint is lenient about these, because it may run on another machine than the hooks. Doctor does not.
 _FATAL_HERE = ("missing-script", "missing-program", "windows-only-command")
@@ -116,9 +116,9 @@ def _trust_findings(verdict: Verdict, setup: Setup) -> list[Finding]:
         else "changed or moved since you trusted them"
     )
     whose, fix = "hooks", "Start Codex and review them under /hooks."
-    if verdict.owner and verdict.owner.hook and verdict.origin == "home":
+    if verdict.owner and verdict.owner.hook and verdict.file == setup.home_folder / "hooks.json":
         whose = f"{verdict.owner.pack} hooks"
-        fix = f"{fix[:-1]}, or run: {setup.install_line(verdict.owner.pack)} --trust"
+        fix = f"{fix[:-1]}, or run: {install_line(setup, verdict.owner.pack)} --trust"
     return [Finding(verdict.trust, "error", verdict.file, 1, f"Codex skips {whose} that {state}", fix)]
 
 
@@ -144,13 +144,12 @@ def _check_other_handler(handler: Handler, verdict: Verdict, source: Source, set
 
 
 def _check_our_command(handler: Handler, verdict: Verdict, owner: Owner, setup: Setup) -> None:
-    try:
-        words = shlex.split(handler.command)
-        launcher = next(index for index, word in enumerate(words) if word.endswith("launch.py"))
-        runtime = Runtime(Path(words[words.index("-I", 1, launcher) - 1]), Path(words[launcher]))
-    except (ValueError, StopIteration):
+    if not (runtime := named_runtime(handler.command)):
         return
-    fix = f"Run: {setup.install_line(owner.pack)}"
+    fix = f"Run: {install_line(setup, owner.pack)}"
+    if handler.source != setup.home_folder / "hooks.json":
+        # Install writes the home's hooks.json alone.
+        fix = f"Replace these hooks with the output of: hookrig generate --pack {owner.pack}"
     for rule, path in (("missing-program", runtime.python), ("missing-script", runtime.launcher)):
         if path.is_absolute() and not path.is_file():
             message = f"{path} has been moved or deleted"
@@ -165,37 +164,9 @@ def _check_our_command(handler: Handler, verdict: Verdict, owner: Owner, setup: 
 
 
 def _skipped(file: HookFile, source: Source) -> Iterator[Verdict]:
-    """The handlers that are written in the file, but that Codex does not load."""
-    events = file.root.get("hooks") if file.root and file.path.name != "plugin.json" else None
-    loaded = {(handler.event, handler.group_index, handler.handler_index) for handler in file.handlers}
-    for event in events.children if events else ():
-        for group_index, group in enumerate(event.children if event.kind == "array" else ()):
-            holder = group.get("hooks")
-            for index, node in enumerate(holder.children if holder else [group]):
-                label = node.get("command") or node.get("type")
-                if label and (event.name, group_index, index) not in loaded:
-                    command = str(label.to_python())
-                    verdict = Verdict(event.name, command, file.path, node.line, source.target.kind)
-                    verdict.owner, verdict.reasons = find_owner(command), _causes(file, event, group, node)
-                    yield verdict
-
-
-def _causes(file: HookFile, event: Node, group: Node, handler: Node) -> list[Finding]:
-    def within(node: Node, drops: str) -> list[Finding]:
-        lines = {part.key_line for part, _ in node.walk()}
-        return [finding for finding in problem_findings(file, drops) if finding.line in lines]
-
-    return (
-        problem_findings(file, "config", "file")
-        or within(event, "event")
-        or within(group, "group")
-        or within(handler, "handler")
-        or [
-            Finding(
-                "not-loaded", "error", file.path, handler.line, "Codex skips this hook", "Run hookrig lint."
-            )
-        ]
-    )
+    for event, command, line, causes in skipped_handlers(file, source.target.version):
+        owner = find_owner(command)
+        yield Verdict(event, command, file.path, line, source.target.kind, owner, reasons=causes)
 
 
 def _only_listed(key: str, hook: dict[str, Any], setup: Setup) -> Verdict:

@@ -1,4 +1,6 @@
+import json
 import os
+import shlex
 import shutil
 import socket
 import subprocess
@@ -125,6 +127,39 @@ def test_each_hook_gets_its_own_reason_and_none_is_run(sandbox, codex):
         "mcp_tool s/t": ["unknown-mcp-server"],
         "echo case": ["unknown-event"],
     }
+
+
+def test_reasons_are_told_apart_in_a_minified_file(sandbox):
+    events = {
+        "Stop": [{"hooks": [{"type": "prompt"}]}],
+        "stop": [group("echo case")],
+        "PreToolUse": [group("echo regex", matcher="(?=x)")],
+    }
+    (sandbox.codex_home / "hooks.json").write_text(json.dumps({"hooks": events}))
+    assert reasons(doctor(sandbox)) == {
+        "prompt": ["unsupported-handler"],
+        "echo case": ["unknown-event"],
+        "echo regex": ["invalid-matcher"],
+    }
+
+
+@posix_only
+def test_following_the_advice_keeps_the_options_of_the_install(sandbox):
+    root = copy_checkout(sandbox.root / "my checkout")
+    run_hookrig(sandbox, "install", "--without", "sql", "--root", root, python=lasting_python())
+    installed = read_hooks(sandbox.codex_home)
+    (finding,) = doctor(sandbox)["findings"]
+    run_hookrig(sandbox, *shlex.split(finding["fix"].partition("run: hookrig")[2]), python=lasting_python())
+    assert read_hooks(sandbox.codex_home) == installed
+    doctor(sandbox, status=0)
+
+
+def test_install_is_not_advised_for_our_hooks_in_a_project(sandbox):
+    root = copy_checkout(sandbox.root / "checkout")
+    run_hookrig(sandbox, "generate", "--root", root, "--output", sandbox.project / ".codex" / "hooks.json")
+    shutil.rmtree(root)
+    fixes = {finding["rule"]: finding["fix"] for finding in doctor(sandbox)["findings"]}
+    assert fixes["missing-script"].endswith("hookrig generate --pack sophia")
 
 
 def test_project_hooks_need_project_trust_and_then_their_own(sandbox, codex):
