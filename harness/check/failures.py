@@ -123,7 +123,7 @@ def _timeout(outcome: Outcome) -> Symptom:
         message = f"the hook still runs after {PATIENCE_SECONDS} s, and Codex would wait {handler.timeout} s"
         fix = 'Find what it waits for. If it needs this long, set a "timeout", which check waits out.'
         return Symptom("hook-hangs", "", message, fix, detail, "note" if handler.is_async else None)
-    message = f"Codex kills the hook at its timeout of {handler.timeout} s, and {consequence(outcome)}"
+    message = f"the hook is killed at its timeout of {handler.timeout} s, and {consequence(outcome)}"
     capped = handler.event in ("SessionEnd", "Interrupt")
     fix = (
         "Make it quicker; this event allows 3 s at most."
@@ -135,46 +135,35 @@ def _timeout(outcome: Outcome) -> Symptom:
 
 def _failure(outcome: Outcome, stage: Stage) -> Symptom:
     output, stderr = outcome.output, outcome.output.stderr[-20_000:]
-    effect = (
-        "Codex takes its exit code 2 for a block"
-        if outcome.verdict.status == "blocked"
-        else consequence(outcome)
-    )
-    detail = excerpt(stderr, from_end=True)
     if output.error:
         return _not_run(outcome, output.error)
-    if found := _UNSET.search(stderr):
-        name = found[1] or found[2]
-        if name.isupper():
-            message = f"the hook needs {name}, which Codex does not set, and {effect}"
-            return Symptom("unset-variable", name, message, "Give it a default, or use the payload.", detail)
-    if output.exit_code == 126:
-        return Symptom(
-            "not-executable",
-            "",
-            f"the command cannot be executed, and {effect}",
-            "Run chmod +x on it.",
-            detail,
-        )
-    if _NO_SCRIPT.search(stderr):
+    blocks = outcome.verdict.status == "blocked"
+    effect = "Codex takes its exit code 2 for a block" if blocks else consequence(outcome)
+    code = output.exit_code or 0
+    ending = f"the hook exits with {code}" if code > 0 else f"the hook dies of signal {-code}"
+    meant = None if _CRASH.search(stderr) else _wrong_exit_code(outcome)
+    return _unresolved(code, stderr, effect) or meant or _crash(outcome, stage, ending, effect)
+
+
+def _unresolved(code: int, stderr: str, effect: str) -> Symptom | None:
+    """For a variable, a path or a program that is not there."""
+    detail = excerpt(stderr, from_end=True)
+    if (found := _UNSET.search(stderr)) and (name := found[1] or found[2]).isupper():
+        message = f"the hook needs {name}, which Codex does not set, and {effect}"
+        return Symptom("unset-variable", name, message, "Give it a default, or use the payload.", detail)
+    if code == 126:
+        message = f"the command cannot be executed, and {effect}"
+        return Symptom("not-executable", "", message, "Run chmod +x on it.", detail)
+    if lines := [line for line in stderr.splitlines() if _NO_SCRIPT.search(line)]:
+        message = f"a path does not resolve, and {effect}"
         fix = 'Start the path from "$(git rev-parse --show-toplevel)" or the script\'s own folder, in quotes.'
-        shown = excerpt("\n".join(line for line in stderr.splitlines() if _NO_SCRIPT.search(line)))
-        return Symptom("missing-script", "", f"a path does not resolve, and {effect}", fix, shown)
+        return Symptom("missing-script", "", message, fix, excerpt("\n".join(lines)))
     if found := _NO_PROGRAM.search(stderr):
         name = found[found.lastindex or 0]
         message = f"{name} is not installed or not on PATH, and {effect}"
-        return Symptom(
-            "missing-program", name, message, "Install it, or have the hook test for it.", detail, "warning"
-        )
-    if not _CRASH.search(stderr) and (wrong := _wrong_exit_code(outcome)):
-        return wrong
-    code = output.exit_code or 0
-    return _crash(
-        outcome,
-        stage,
-        f"the hook exits with {code}" if code > 0 else f"the hook dies of signal {-code}",
-        effect,
-    )
+        fix = "Install it, or have the hook test for it."
+        return Symptom("missing-program", name, message, fix, detail, "warning")
+    return None
 
 
 def _not_run(outcome: Outcome, error: str) -> Symptom:

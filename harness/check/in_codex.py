@@ -40,6 +40,12 @@ class CodexOne:
             _prepare(rig, payload)
             results = [_cause(rig, payload) for _ in range(self.repeat)]
         runs = [run for result in results for run in result.only(event).runs]
+        earlier = [run for result in results for run in result.runs if run.status in ("blocked", "stopped")]
+        if earlier and not runs:
+            raise HarnessError(
+                f"Codex never reached {event}, because a hook blocked first; change the payload or use the "
+                f"replay engine\n{earlier[0].describe()}"
+            )
         return Explanation([_explain(run, workspace) for run in runs])
 
 

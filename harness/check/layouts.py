@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from ...generator.events import EVENTS
 from ...generator.handlers import Handler
@@ -13,7 +14,7 @@ from ..sandbox import LAYOUTS, WINDOWS
 from .differences import Behaviour, Loss, file_losses, losses, observe, plainest
 from .probes import Probe
 from .sightings import Sighting, sighting
-from .stage import Stage
+from .stage import Outcome, Stage
 from .survey import FEW, PLAIN, SLOW_MS, Survey, one_of_each
 from .symptoms import Symptom, excerpt
 
@@ -61,31 +62,42 @@ class LayoutCheck:
 
     def check(self, layout: str, surveys: list[Survey]) -> Iterator[Sighting]:
         self.stage.begin(layout)
-        rule = _CAUSES[layout][0]
-        suspects = [
-            (survey, self._suspects(survey, layout)) for survey in surveys if self._applies(survey, layout)
-        ]
-        # Whether an earlier hook, which keeps state, is broken here. Later ones may miss only that state.
-        upstream = any(
-            (survey.handler, rule) in self._reported and survey.activity.written for survey in surveys
-        )
+        suspects = []
+        for wave in self._waves([survey for survey in surveys if self._applies(survey, layout)]):
+            pairs = [(survey.handler, probe) for survey in wave for probe in self._probes(survey, layout)]
+            outcomes, activity = self.stage.play_pairs(pairs)
+            for survey in wave:
+                own = [outcome for outcome in outcomes if outcome.handler == survey.handler]
+                suspects.append((survey, self._suspects(survey, layout, own, activity)))
         for survey, probes in suspects:
-            found = next(
-                filter(
-                    None, (self._confirm(survey.handler, probe, layout, survey.is_slow) for probe in probes)
-                ),
-                None,
-            )
-            if (
-                found
-                and not (upstream and _may_lack_state(found[2]))
-                and self._is_new(survey.handler, layout, found[2])
-            ):
-                symptom = self._symptom(layout, *found)
-                if symptom.severity != "note":
-                    self._reported.add((survey.handler, rule))
-                    upstream |= bool(survey.activity.written)
+            trials = (self._confirm(survey.handler, probe, layout, survey.is_slow) for probe in probes)
+            found = next(filter(None, trials), None)
+            if not found or (_may_lack_state(found[2]) and self._follows_broken(survey, surveys, layout)):
+                continue
+            symptom = self._symptom(layout, *found)
+            if symptom.severity != "note":
+                self._reported.add((survey.handler, symptom.rule))
+            if self._is_new(survey.handler, layout, found[2]):
                 yield sighting(self.stage, found[1].outcome, symptom, "--layout", layout)
+
+    def _waves(self, surveys: list[Survey]) -> list[list[Survey]]:
+        """Neighbours that can run at once: they share no script, and only the last may write files."""
+        waves: list[list[Survey]] = []
+        for survey in surveys:
+            last = waves[-1] if waves else []
+            scripts = self._sources(survey.handler).keys() - {""}
+            if last and not any(
+                each.activity.written or scripts & self._sources(each.handler).keys() for each in last
+            ):
+                last.append(survey)
+            else:
+                waves.append([survey])
+        return waves
+
+    def _follows_broken(self, survey: Survey, surveys: list[Survey], layout: str) -> bool:
+        """Whether the hook of an earlier event keeps state and is broken here."""
+        earlier = takewhile(lambda each: each.handler.event != survey.handler.event, surveys)
+        return any(each.activity.written and self.is_broken(each.handler, layout) for each in earlier)
 
     def explain(self, handler: Handler, probe: Probe, layout: str, is_slow: bool) -> Symptom | None:
         found = self._confirm(handler, probe, layout, is_slow)
@@ -132,11 +144,13 @@ class LayoutCheck:
             ]
         return list(dict.fromkeys(chosen))
 
-    def _suspects(self, survey: Survey, layout: str) -> list[Probe]:
+    def _suspects(
+        self, survey: Survey, layout: str, outcomes: list[Outcome], activity: Activity
+    ) -> list[Probe]:
         """The payloads on which the handler seems to differ from the plain layout."""
-        handler, probes = survey.handler, self._probes(survey, layout)
-        sources = self._sources(handler)
-        outcomes, activity = self.stage.play(handler, probes)
+        handler, sources = survey.handler, self._sources(survey.handler)
+        if not survey.activity.written:
+            activity = Activity(activity.read)
         moved = bool(LAYOUTS[layout].subfolder)
         suspects = []
         for outcome in outcomes:
@@ -147,7 +161,7 @@ class LayoutCheck:
         chosen = [probe for _, probe in sorted(suspects, key=lambda pair: pair[0])][:2]
         if file_losses(expected, activity, sources) or (moved and activity.written - expected.written):
             by_tool = {outcome.payload.get("tool_name"): outcome.probe for outcome in reversed(outcomes)}
-            chosen += [probes[0], *list(by_tool.values())[-FEW:]]
+            chosen += [outcomes[0].probe, *list(by_tool.values())[-FEW:]]
         return list(dict.fromkeys(chosen))
 
     def _confirm(

@@ -1,7 +1,6 @@
 """Play payloads to handlers in the isolated copy. `run` shares this, so it shows what `check` saw."""
 
 import os
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -136,15 +135,15 @@ class Stage:
 
     def play(self, handler: Handler, probes: Sequence[Probe]) -> tuple[list[Outcome], Activity]:
         """Run one handler on several payloads at once, and see which files it touches."""
-        payloads = [self.payload(probe) for probe in probes]
-        created = [patched_files(payload, self.workspace.sandbox) for payload in payloads]
+        return self.play_pairs([(handler, probe) for probe in probes])
+
+    def play_pairs(self, pairs: Sequence[tuple[Handler, Probe]]) -> tuple[list[Outcome], Activity]:
+        jobs = [(handler, probe, self.payload(probe)) for handler, probe in pairs]
+        created = [patched_files(payload, self.workspace.sandbox) for _, _, payload in jobs]
         self.workspace.activity()
-        if len(probes) == 1:
-            outcomes = [self._run_watched(handler, probes[0], payloads[0])]
-        else:
-            outcomes = self._run_many(handler, probes, payloads)
+        outcomes = [self._run_watched(*jobs[0])] if len(jobs) == 1 else self._run_many(jobs)
         activity = self.workspace.activity()
-        for probe, paths in zip(probes, created, strict=True):
+        for (_, probe), paths in zip(pairs, created, strict=True):
             # A made-up file, such as an empty package.json, must not confuse the next handler.
             _remove_files(paths if probe.changes else [])
         return outcomes, activity
@@ -184,20 +183,20 @@ class Stage:
             self._run(handler, probe, payload, True)
         return replace(self, hurried=False)._run(handler, probe, payload, True)
 
-    def _run_many(self, handler: Handler, probes: Sequence[Probe], payloads: list[Payload]) -> list[Outcome]:
-        stuck = threading.Event()
+    def _run_many(self, jobs: list[tuple[Handler, Probe, Payload]]) -> list[Outcome]:
+        # One long wait proves the point.
+        stuck: set[Handler] = set()
 
-        def run(probe: Probe, payload: Payload) -> Outcome | None:
-            # One long wait proves the point.
-            if stuck.is_set():
+        def run(handler: Handler, probe: Probe, payload: Payload) -> Outcome | None:
+            if handler in stuck:
                 return None
             outcome = self._run(handler, probe, payload, self.hurried)
             if outcome.output.timed_out and handler.timeout > 3:
-                stuck.set()
+                stuck.add(handler)
             return outcome
 
         with ThreadPoolExecutor(WORKERS) as pool:
-            return [outcome for outcome in pool.map(run, probes, payloads) if outcome]
+            return [outcome for outcome in pool.map(lambda job: run(*job), jobs) if outcome]
 
     def _run_watched(self, handler: Handler, probe: Probe, payload: Payload) -> Outcome:
         with HolderWatch(self.workspace.scratch, kill=self.hurried) as watch:
