@@ -24,7 +24,8 @@ ITALIAN_FILLER = frozenset(_ITALIAN.split())
 _LIGHT = """happen happens mean means get make use using used tell find out give need know work
 works like just still also there without inside up back another everything all each not no don doesn
 didn isn won cannot really actually possible defined implemented example best good right correct
-many much often already other two while after before getting gets kind thing things over usare
+many much often already other two while after before getting gets kind thing things over
+sure own take takes usare
 significa vuol dire succede funziona senza tramite ancora tutto tutti bisogna possibile dentro ogni
 volta stato lui 使用 需要 某个 时候 这个 那个 属于 没有 进行 用来 必要"""
 # Words of a question that its answer often does without.
@@ -66,8 +67,9 @@ def inflections(word: str, language: str) -> list[str]:
         return [word, *(root + ending for ending in ("a", "e", "i", "o", "ato", "ata", "ati", "ate"))]
     root = word.removesuffix("e")
     doubled = [f"{word}{word[-1]}{ending}" for ending in ("ed", "ing")] if len(word) <= 4 else []
+    noun = [f"{root}ion"] if root.endswith("t") else []
     plural = f"{word[:-1]}ies" if word[-1] in "yi" else f"{word}es" if word[-1] in "sxh" else f"{word}s"
-    return [word, plural, f"{root}ed", f"{root}ing", *doubled]
+    return [word, plural, f"{root}ed", f"{root}ing", *doubled, *noun]
 
 
 def has_kana(text: str) -> bool:
