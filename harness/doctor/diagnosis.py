@@ -20,7 +20,7 @@ from .codex_view import Listing, ask_codex
 from .duplicates import duplicate_findings
 from .reinstall import install_line
 from .server import ServerCheck, check_server
-from .sources import Setup, read_setup, rejections
+from .sources import Setup, broken_links, read_setup, rejections
 from .verdicts import Verdict, judge_hooks
 
 
@@ -92,7 +92,7 @@ def _listing(diagnosis: Diagnosis, sandbox: Sandbox) -> Listing | None:
     try:
         listing = ask_codex(codex.path, setup, sandbox)
     except HarnessError as error:
-        message, fix = "Codex could not list the hooks", "Correct what it reports."
+        message, fix = "Codex fails with these settings", "Correct what it reports."
         finding = Finding("codex-fails", "error", setup.home.config_file, 1, message, fix, detail=str(error))
         setup.obstacles.append(finding)
         return None
@@ -107,6 +107,7 @@ def _not_installed(setup: Setup, pack: str) -> Finding:
 
 def _hook_findings(setup: Setup, hooks: list[Verdict]) -> Iterator[Finding]:
     yield from setup.obstacles
+    yield from broken_links(setup)
     for source in setup.sources:
         if not (source.plugin and source.obstacle):
             for file in source.target.files:

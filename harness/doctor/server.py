@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
+from typing import Any
 
 from ...generator.codex_config import table
 from ...generator.ownership import SERVER_ARGUMENTS, SERVER_NAME, is_our_server
@@ -48,16 +49,21 @@ def check_server(setup: Setup, sandbox: Sandbox) -> tuple[ServerCheck, list[Find
         message = f"`env` sets {name} for the server alone, so it and the hooks keep separate data"
         report("split-data-root", message, f"Remove it there, and set {name} where you start Codex.")
     try:
-        _start(str(entry.get("command")), sandbox, check)
+        _start(entry, setup, sandbox, check)
     except HarnessError as error:
-        report("server-fails", f"the MCP server {SERVER_NAME} does not start", reinstall, detail=str(error))
+        fix = reinstall
+        if "cwd" in entry or entry["args"] != SERVER_ARGUMENTS:
+            fix = f"Check what you added under `cwd` and `args`, which install keeps. {reinstall}"
+        report("server-fails", f"the MCP server {SERVER_NAME} does not start", fix, detail=str(error))
     return check, findings
 
 
-def _start(python: str, sandbox: Sandbox, check: ServerCheck) -> None:
+def _start(entry: dict[str, Any], setup: Setup, sandbox: Sandbox, check: ServerCheck) -> None:
+    argv = [str(word) for word in (entry.get("command"), *entry["args"])]
+    cwd = setup.cwd / str(entry["cwd"]) if "cwd" in entry else sandbox.cwd
     started = time.perf_counter()
     # The table's own `env` is left out, since it could point the server at the user's data.
-    with RpcProcess(SERVER_NAME, [python, *SERVER_ARGUMENTS], sandbox.env, sandbox.cwd) as server:
+    with RpcProcess(SERVER_NAME, argv, sandbox.env, cwd) as server:
         client = {"name": "hookrig", "version": "1"}
         server.request(
             "initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}, 30

@@ -14,7 +14,7 @@ from ...generator.trust import STATE, is_enabled, key_source, trust_key
 from ...hooks.sophia.discovery import folders_from_root, main_checkout, trust_level
 from ..findings import Finding
 from ..plugin_layout import read_plugin
-from ..targets import Target, layer_files
+from ..targets import LAYER_FILES, Target, layer_files
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,15 @@ def rejections(file: HookFile) -> list[Finding]:
         for problem in file.problems
         if problem.drops in ("config", "file")
     ]
+
+
+def broken_links(setup: Setup) -> Iterator[Finding]:
+    """Codex takes a link into dotfiles that have moved for a missing file, and says nothing."""
+    layers = [setup.home.path, *(Path(folder, ".codex") for folder in folders_from_root(str(setup.cwd)))]
+    for path in (path for layer in layers for path in (layer, *(layer / name for name in LAYER_FILES))):
+        if path.is_symlink() and not path.exists():
+            message = f"this links to {path.readlink()}, which does not exist"
+            yield Finding("broken-link", "error", path, 1, message, "Correct the link, or remove it.")
 
 
 def line_of(file: HookFile | None, *keys: str) -> int:

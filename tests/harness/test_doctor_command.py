@@ -201,6 +201,8 @@ def test_the_home_is_not_taken_for_a_project(sandbox):
         ("config.toml", b"features.hooks = 1\n", "wrong-type"),
         ("config.toml", b"= 1\n", "invalid-toml"),
         ("config.toml", b"projects = 1\n", "codex-fails"),
+        ("config.toml", b'sandbox_mode = "typo"\n', "codex-fails"),
+        ("config.toml", b"mcp_servers.half.tool_timeout_sec = 3\n", "codex-fails"),
     ],
 )
 def test_one_fault_that_stops_every_hook_is_reported_once(sandbox, name, prefix, rule):
@@ -210,6 +212,27 @@ def test_one_fault_that_stops_every_hook_is_reported_once(sandbox, name, prefix,
     report = doctor(sandbox)
     assert rules(report) == [rule]
     assert list(reasons(report).values()) == [[rule]] * 4
+
+
+def test_files_that_the_settings_name_are_not_missed_in_the_stand_in_home(sandbox):
+    install(sandbox, "sophia")
+    (sandbox.codex_home / "mine.md").write_text("Be brief.")
+    add_config(sandbox, model_instructions_file="mine.md")
+    assert doctor(sandbox, status=0)["codex_consulted"]
+
+
+@posix_only
+def test_a_link_into_dotfiles_that_have_moved_is_named(sandbox):
+    (sandbox.codex_home / "hooks.json").symlink_to(sandbox.home / "dotfiles" / "hooks.json")
+    assert rules(hookrig_json(sandbox, "doctor", status=1)) == ["broken-link"]
+
+
+@pytest.mark.parametrize("change", [{"cwd": "gone"}, {"args": ["-I", "-m", "hookrig.context", "--typo"]}])
+def test_the_server_is_started_as_its_table_says(sandbox, change):
+    install(sandbox, "context")
+    servers = tomlkit.parse((sandbox.codex_home / "config.toml").read_bytes()).unwrap()["mcp_servers"]
+    add_config(sandbox, mcp_servers={"context-mode": servers["context-mode"] | change})
+    assert rules(doctor(sandbox)) == ["server-fails"]
 
 
 def test_a_moved_checkout_and_interpreter_are_named(sandbox):
