@@ -28,7 +28,9 @@ class FileChange:
 
     def diff(self) -> str:
         before, after = ((text or "").splitlines() for text in (self.before, self.after))
-        return "\n".join(difflib.unified_diff(before, after, str(self.path), str(self.path), lineterm=""))
+        # The lines next to ours in config.toml often hold another server's API key.
+        context, name = 0 if self.path.suffix == ".toml" else 3, str(self.path)
+        return "\n".join(difflib.unified_diff(before, after, name, name, n=context, lineterm=""))
 
 
 def read_text(path: Path) -> str | None:
@@ -51,12 +53,14 @@ def locked(home: CodexHome) -> Iterator[None]:
 
 
 def check_writable(changes: Sequence[FileChange]) -> None:
-    # Renaming over a read-only file would succeed, against its owner's wishes.
     for change in changes:
-        if change.before is not None and not os.access(change.path, os.W_OK):
-            raise Refusal(
-                f"{change.path} is read-only. Make it writable, or merge `hookrig generate` by hand."
-            )
+        folder = change.path.resolve().parent
+        if change.path.is_symlink() and not folder.is_dir():
+            raise Refusal(f"{change.path} links into {folder}, which does not exist. Correct the link.")
+        # Renaming over a read-only file would succeed, against its owner's wishes.
+        for path in (change.path, folder):
+            if path.exists() and not os.access(path, os.W_OK):
+                raise Refusal(f"{path} is read-only. Make it writable, or edit {change.path.name} by hand.")
 
 
 def back_up(home: CodexHome, changes: Sequence[FileChange]) -> Path | None:

@@ -9,7 +9,7 @@ from .hookfile import parse_hook_file
 from .merge import Texts
 from .ownership import SERVER_NAME, find_owner, is_node_server, is_our_server
 from .pack_hooks import path_text
-from .server_entry import server_entry, split_data_root
+from .server_entry import OUR_KEYS, server_entry, split_data_root
 from .trust import STATE, is_enabled, trust_hash, trust_key, trust_record, trust_status
 
 
@@ -17,6 +17,11 @@ def install_warnings(home: CodexHome, texts: Texts, packs: Collection[str]) -> I
     config = toml_edits.parse(texts.config or "")
     if flag := disabling_flag(config):
         yield f"No hook will run: {home.config_file} has features.{flag} = false. Add --enable-hooks."
+    if parse_hook_file((texts.config or "").encode(), home.config_file).handlers:
+        yield (
+            f"{home.config_file} has hooks too. All will run, but Codex warns when both files have some. "
+            "To quiet it, move them into hooks.json."
+        )
     if "context" not in packs:
         return
     entry = server_entry(texts.config)
@@ -74,7 +79,8 @@ def _config_changes(before: str | None, after: str | None) -> Iterator[str]:
         yield f"config.toml: {'replaced' if is_our_server(now) else 'put back'} the Node {SERVER_NAME} server"
     elif was != now:
         verb = "updated" if was and now else "registered" if now else "removed"
-        yield f"config.toml: {verb} the MCP server {SERVER_NAME}"
+        lost = ", ".join(key for key in was if key not in now and key not in OUR_KEYS)
+        yield f"config.toml: {verb} the MCP server {SERVER_NAME}" + (lost and f", with your {lost}")
     old, new = toml_edits.parse(before or ""), toml_edits.parse(after or "")
     for flag, value in table(new, "features").items():
         if isinstance(value, bool) and table(old, "features").get(flag) != value:

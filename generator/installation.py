@@ -1,6 +1,5 @@
 """Install and uninstall packs in a Codex home."""
 
-import os
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,8 +13,9 @@ from .hookfile import MAX_BYTES, parse_hook_file
 from .install_report import describe, install_warnings, trust_notes
 from .lasting_paths import vanishing_reason
 from .merge import Request, Texts, add_packs, installed_packs, remove_packs
-from .ownership import SERVER_NAME, Owner, find_owner
+from .ownership import Owner, find_owner
 from .receipt import Receipt, read_receipt, receipt_path
+from .server_entry import data_folder
 
 # Uninstall can work around any other fault, and must not leave the user stuck with our hooks.
 _UNREADABLE = {"over-limit", "not-utf8", "byte-order-mark", "invalid-json", "invalid-toml", "duplicate-key"}
@@ -63,8 +63,7 @@ def uninstall_packs(home: CodexHome, packs: Collection[str], *, dry_run: bool = 
     for pack in packs:
         if any(slot.owner == Owner(pack, None) for slot in read_slots(texts.hooks)):
             outcome.notes.append(f"Hooks of the Node version of the {pack} pack are in {home.hooks_file}.")
-    if "context" in removed:
-        data = os.environ.get("CONTEXT_MODE_DIR") or home.path / SERVER_NAME
+    if "context" in removed and (data := data_folder(home)).exists():
         # Without this, the command would purge the data of the user's usual home.
         where = "" if home.path == find_home().path else f", set CODEX_HOME to {home.path} and run"
         outcome.notes.append(

@@ -53,13 +53,17 @@ def passed_variables(entry: dict[str, Any]) -> list[Any]:
     return names if isinstance(names, list) else []
 
 
+def data_folder(home: CodexHome) -> Path:
+    """The context pack's data root, for a Codex that is started from this environment with `home`."""
+    return Path(os.environ.get("CONTEXT_MODE_DIR") or home.path / SERVER_NAME)
+
+
 def split_data_root(entry: dict[str, Any], home: CodexHome) -> list[str]:
     """The variables that the table's `env` fixes to something other than what the hooks see."""
-    seen = {"CODEX_HOME": str(home.path), "CONTEXT_MODE_DIR": os.environ.get("CONTEXT_MODE_DIR")}
-    seen["CONTEXT_MODE_DIR"] = seen["CONTEXT_MODE_DIR"] or str(home.path / SERVER_NAME)
+    seen = {"CODEX_HOME": home.path, "CONTEXT_MODE_DIR": data_folder(home)}
     fixed = table(entry, "env")
     return [
         name
         for name, value in seen.items()
-        if fixed.get(name) and os.path.realpath(str(fixed[name])) != os.path.realpath(str(value))
+        if fixed.get(name) and os.path.realpath(str(fixed[name])) != os.path.realpath(value)
     ]

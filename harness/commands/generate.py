@@ -52,12 +52,11 @@ def generate(
             _write(output, events if fragment else {"hooks": events}, replace=force_output)
     warnings = feature_warnings(find_home(home)) if check_config else []
     if output and (reason := vanishing_reason(runtime)):
-        typer.echo(f"warning: {reason}", err=True)
+        options.print_warnings([reason])
     if as_json:
         options.print_json({"output": output, "packs": packs, "hooks": events, "warnings": warnings})
         return
-    for warning in warnings:
-        typer.echo(f"warning: {warning}", err=True)
+    options.print_warnings(warnings)
     if check_config and not warnings:
         typer.echo(f"Hooks are switched on in {find_home(home).path}.")
     if output:

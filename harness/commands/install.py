@@ -58,5 +58,4 @@ def print_outcome(outcome: Outcome, home: CodexHome, dry_run: bool, as_json: boo
         typer.echo("Threads that are already running keep their hooks; start a new one.")
     for note in outcome.notes:
         typer.echo(note)
-    for warning in outcome.warnings:
-        typer.echo(f"warning: {warning}")
+    options.print_warnings(outcome.warnings)

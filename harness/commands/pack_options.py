@@ -1,7 +1,8 @@
 """The options and error handling that generate, install, uninstall and doctor share."""
 
 import json
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ...generator.codex_config import find_home
 from ...generator.errors import Refusal
 from ...generator.pack_hooks import select_hooks
 from ...hooks.packs import PACKS, Hook
@@ -18,9 +20,27 @@ if TYPE_CHECKING:
 else:
     PackName = StrEnum("PackName", list(PACKS))
 
+
+def _user_home(folder: Path | None) -> Path | None:
+    # Otherwise the hooks would go into .codex/.codex, where Codex never looks.
+    if folder and not (folder / ".codex").exists():
+        path = Path(os.path.abspath(folder))
+        if path.name == ".codex" or path == find_home().path:
+            raise typer.BadParameter(
+                f"{path} is a Codex home; name the folder that holds .codex, or set CODEX_HOME instead"
+            )
+    return folder
+
+
 Home = Annotated[
     Path | None,
-    typer.Option("--home", metavar="DIR", file_okay=False, help="Use DIR/.codex instead of CODEX_HOME."),
+    typer.Option(
+        "--home",
+        metavar="DIR",
+        file_okay=False,
+        callback=_user_home,
+        help="Use DIR/.codex instead of CODEX_HOME.",
+    ),
 ]
 Root = Annotated[
     Path | None,
@@ -60,13 +80,21 @@ def print_json(document: dict[str, Any]) -> None:
     print(json.dumps(document, indent=2, default=str))
 
 
+def print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        typer.echo(f"warning: {warning}", err=True)
+
+
 @contextmanager
 def refusals_reported(as_json: bool) -> Iterator[None]:
     """Turn a refusal or a file error into a message and exit status 1."""
     try:
         yield
     except (Refusal, OSError) as error:
+        message = str(error)
+        if isinstance(error, OSError) and error.filename:
+            message = f"Cannot use {error.filename}: {error.strerror}."
         if as_json:
-            print_json({"error": str(error)})
-        typer.echo(f"error: {error}", err=True)
+            print_json({"error": message})
+        typer.echo(f"error: {message}", err=True)
         raise typer.Exit(1) from None

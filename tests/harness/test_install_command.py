@@ -79,8 +79,9 @@ def test_home_overrides_codex_home_and_new_files_go_again(sandbox):
     install(sandbox, *BOTH, "--trust", "--home", other)
     assert not list(sandbox.codex_home.iterdir())
     assert read_hooks(other / ".codex")
+    (other / ".codex" / "context-mode").mkdir()
     assert f"set CODEX_HOME to {other}" in run_hookrig(sandbox, "uninstall", "--home", other).stdout
-    assert [path.name for path in (other / ".codex").iterdir()] == ["hookrig"]
+    assert {path.name for path in (other / ".codex").iterdir()} == {"hookrig", "context-mode"}
 
 
 def test_a_dry_run_shows_the_diff_and_writes_nothing(sandbox):
@@ -89,6 +90,45 @@ def test_a_dry_run_shows_the_diff_and_writes_nothing(sandbox):
     assert "\n+[mcp_servers.context-mode]\n" in install(sandbox, *BOTH, "--dry-run", run=run_hookrig).stdout
     assert hookrig_json(sandbox, "uninstall")["changed"] is False
     assert sandbox.written_since(before) == []
+
+
+def test_a_diff_does_not_show_the_secrets_next_to_our_lines(sandbox):
+    save(sandbox, config=b'[mcp_servers.mine]\ncommand = "x"\nenv.TOKEN = "s3cret"\n')
+    for arguments in (["--dry-run"], ["--json"]):
+        assert "s3cret" not in install(sandbox, *BOTH, *arguments, run=run_hookrig).stdout
+    assert "s3cret" not in run_hookrig(sandbox, "uninstall", "--json").stdout
+
+
+def test_a_codex_home_is_not_taken_for_the_folder_that_holds_one(sandbox):
+    done = install(sandbox, "--home", sandbox.codex_home, run=run_hookrig, status=2)
+    assert "CODEX_HOME" in done.stderr
+    assert not list(sandbox.codex_home.iterdir())
+
+
+def test_hooks_in_config_toml_get_a_warning_as_in_codex(sandbox):
+    save(sandbox, config=b"[[hooks.Stop]]\nhooks = [{type = 'command', command = 'mine'}]")
+    assert "warning: " in install(sandbox, run=run_hookrig).stderr
+
+
+def test_uninstall_names_the_settings_that_go_with_the_server(sandbox):
+    install(sandbox, "--pack", "context")
+    with (sandbox.codex_home / "config.toml").open("a") as config:
+        config.write("tool_timeout_sec = 600\n")
+    outcome = hookrig_json(sandbox, "uninstall")
+    assert outcome["changes"][-1].endswith("with your tool_timeout_sec")
+    assert outcome["notes"] == []
+
+
+@posix_only
+def test_a_link_into_a_missing_folder_is_refused(sandbox):
+    (sandbox.codex_home / "hooks.json").symlink_to(sandbox.root / "dotfiles" / "hooks.json")
+    assert "hooks.json links into" in install(sandbox, status=1)["error"]
+    assert [path.name for path in sandbox.codex_home.iterdir()] == ["hooks.json"]
+
+
+def test_a_file_error_is_put_in_words(sandbox):
+    (sandbox.codex_home / "hooks.json").mkdir()
+    assert install(sandbox, status=1)["error"].startswith(f"Cannot use {sandbox.codex_home / 'hooks.json'}: ")
 
 
 @pytest.mark.parametrize(
