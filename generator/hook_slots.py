@@ -29,6 +29,11 @@ class Slot:
     owner: Owner | None
 
     @property
+    def our_pack(self) -> str | None:
+        """None for other people's handlers, and for those of a Node version."""
+        return self.owner.pack if self.owner and self.owner.hook else None
+
+    @property
     def group(self) -> Group:
         """A group that holds this handler alone."""
         return ({} if self.matcher is None else {"matcher": self.matcher}) | {"hooks": [self.fields]}
@@ -36,7 +41,7 @@ class Slot:
     @property
     def identity(self) -> tuple[object, ...]:
         """What stays the same when the handler moves or, for ours, is upgraded."""
-        if self.owner and self.owner.hook:
+        if self.our_pack:
             return self.position.event, self.owner
         return self.position.event, json.dumps(self.group, sort_keys=True)
 

@@ -6,11 +6,10 @@ from . import toml_edits
 from .codex_config import CodexHome, disabling_flag, enabled_plugins, table
 from .hook_slots import Slot, read_slots
 from .hookfile import parse_hook_file
-from .merge import Texts
-from .ownership import SERVER_NAME, find_owner, is_node_server, is_our_server
-from .pack_hooks import path_text
+from .merge import Texts, trust_needed
+from .ownership import SERVER_NAME, is_node_server, is_our_server
 from .server_entry import OUR_KEYS, server_entry, split_data_root
-from .trust import STATE, is_enabled, trust_hash, trust_key, trust_record, trust_status
+from .trust import STATE, is_enabled, trust_record, trust_status
 
 
 def install_warnings(home: CodexHome, texts: Texts, packs: Collection[str]) -> Iterator[str]:
@@ -40,14 +39,12 @@ def install_warnings(home: CodexHome, texts: Texts, packs: Collection[str]) -> I
 def trust_notes(home: CodexHome, texts: Texts, packs: Collection[str]) -> Iterator[str]:
     config = toml_edits.parse(texts.config or "")
     waiting = []
-    for handler in parse_hook_file((texts.hooks or "").encode(), home.hooks_file).handlers:
-        if (owner := find_owner(handler.command)) and owner.hook and owner.pack in packs:
-            keys = (trust_key(handler, path_text(folder / "hooks.json")) for folder in home.spellings)
-            records = [trust_record(config, key) for key in keys]
-            if not all(map(is_enabled, records)):
-                yield f"The {owner.hook} hook stays switched off, as it was. /hooks in Codex switches it on."
-            elif all(trust_status(record, trust_hash(handler)) != "trusted" for record in records):
-                waiting.append(owner.hook)
+    for name, digest, keys in trust_needed(home, texts.hooks or "", packs):
+        records = [trust_record(config, key) for key in keys]
+        if not all(map(is_enabled, records)):
+            yield f"The {name} hook stays switched off, as it was. /hooks in Codex switches it on."
+        elif all(trust_status(record, digest) != "trusted" for record in records):
+            waiting.append(name)
     if waiting:
         yield (
             f"Codex skips these hooks until you trust them: {', '.join(waiting)}. "

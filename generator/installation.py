@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from . import home_files
@@ -12,7 +13,7 @@ from .hook_slots import read_slots
 from .hookfile import MAX_BYTES, parse_hook_file
 from .install_report import describe, install_warnings, trust_notes
 from .lasting_paths import vanishing_reason
-from .merge import Request, Texts, add_packs, installed_packs, remove_packs
+from .merge import Request, Texts, add_packs, remove_packs
 from .ownership import Owner, find_owner
 from .receipt import Receipt, read_receipt, receipt_path
 from .server_entry import data_folder
@@ -50,20 +51,14 @@ def install_packs(home: CodexHome, request: Request, *, dry_run: bool = False) -
 
 
 def uninstall_packs(home: CodexHome, packs: Collection[str], *, dry_run: bool = False) -> Outcome:
-    removed: set[str] = set()
-
-    def edit(texts: Texts, receipt: Receipt) -> tuple[Texts, Receipt]:
-        removed.update(installed_packs(texts).intersection(packs))
-        return remove_packs(home, texts, receipt, packs)
-
-    outcome, texts = _carry_out(home, edit, dry_run, strict=False)
+    outcome, texts = _carry_out(home, partial(remove_packs, home, packs=packs), dry_run, strict=False)
     outcome.warnings += [
         f"{place} still runs. Remove it by hand." for place in _in_config(home, texts, packs)
     ]
     for pack in packs:
         if any(slot.owner == Owner(pack, None) for slot in read_slots(texts.hooks)):
             outcome.notes.append(f"Hooks of the Node version of the {pack} pack are in {home.hooks_file}.")
-    if "context" in removed and (data := data_folder(home)).exists():
+    if "context" in packs and (data := data_folder(home)).exists():
         # Without this, the command would purge the data of the user's usual home.
         where = "" if home.path == find_home().path else f", set CODEX_HOME to {home.path} and run"
         outcome.notes.append(

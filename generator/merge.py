@@ -1,6 +1,6 @@
 """Put packs into the texts of hooks.json and config.toml, and take them out. Nothing here writes."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,10 +9,11 @@ from . import toml_edits
 from .codex_config import CodexHome, disabling_flag, table
 from .hook_slots import Slot, follow_handlers, read_slots, record_sources, swap_handlers
 from .hookfile import parse_hook_file
-from .ownership import Owner, find_owner, is_node_server, is_our_server
+from .ownership import Owner, is_node_server, is_our_server, our_hook
 from .pack_hooks import Group, Runtime, hook_group, hooks_by_event, path_text
 from .receipt import Displaced, Receipt, fingerprint
 from .server_entry import OUR_KEYS, register_server, server_entry, unregister_server
+from .toml_entries import Keys
 from .trust import STATE, trust_hash, trust_key
 
 NEW_HOOKS_FILE = '{\n  "hooks": {}\n}\n'
@@ -38,8 +39,16 @@ class Request:
 
 
 def installed_packs(texts: Texts) -> set[str]:
-    packs = {slot.owner.pack for slot in read_slots(texts.hooks) if slot.owner and slot.owner.hook}
+    packs = {slot.our_pack for slot in read_slots(texts.hooks) if slot.our_pack}
     return packs | ({"context"} if is_our_server(server_entry(texts.config)) else set())
+
+
+def trust_needed(home: CodexHome, hooks: str, packs: Collection[str]) -> Iterator[tuple[str, str, list[str]]]:
+    """For each of our hooks in `hooks`: its name, its hash, and the keys under which Codex may seek it."""
+    for handler in parse_hook_file(hooks.encode(), home.hooks_file).handlers:
+        if name := our_hook(handler.command, packs):
+            keys = [trust_key(handler, path_text(folder / "hooks.json")) for folder in home.spellings]
+            yield name, trust_hash(handler), keys
 
 
 def add_packs(home: CodexHome, texts: Texts, receipt: Receipt, request: Request) -> tuple[Texts, Receipt]:
@@ -100,11 +109,10 @@ def _with_handlers(text: str, slots: list[Slot], request: Request) -> str:
 
 
 def _with_trust(config: str, home: CodexHome, hooks: str, packs: Collection[str]) -> str:
-    records: dict[toml_edits.Keys, str] = {
-        (*STATE, trust_key(handler, path_text(folder / "hooks.json")), "trusted_hash"): trust_hash(handler)
-        for handler in parse_hook_file(hooks.encode(), home.hooks_file).handlers
-        if (owner := find_owner(handler.command)) and owner.hook and owner.pack in packs
-        for folder in home.spellings
+    records: dict[Keys, str] = {
+        (*STATE, key, "trusted_hash"): digest
+        for _, digest, keys in trust_needed(home, hooks, packs)
+        for key in keys
     }
     return toml_edits.set_values(config, records)
 
@@ -150,8 +158,8 @@ def _without_packs(home: CodexHome, texts: Texts, receipt: Receipt, packs: Colle
 
 def _returning(texts: Texts, receipt: Receipt, packs: Collection[str]) -> list[Displaced]:
     """The displaced handlers of `packs`, unless the Node version has been installed again since."""
-    owners = {slot.owner for slot in read_slots(texts.hooks)}
-    leaving = {owner.pack for owner in owners if owner and owner.hook and owner.pack in packs}
+    slots = read_slots(texts.hooks)
+    owners, leaving = {slot.owner for slot in slots}, {slot.our_pack for slot in slots}.intersection(packs)
     return [
         entry
         for pack in PACKS
@@ -164,7 +172,7 @@ def _hooks_without(texts: Texts, receipt: Receipt, packs: Collection[str]) -> st
     if texts.hooks is None:
         return None
     slots = read_slots(texts.hooks)
-    leaving = {slot.position for slot in slots if slot.owner and slot.owner.hook and slot.owner.pack in packs}
+    leaving = {slot.position for slot in slots if slot.our_pack in packs}
     arriving: dict[str, list[Group]] = {}
     for entry in _returning(texts, receipt, packs):
         arriving.setdefault(entry.event, []).append(entry.group)
@@ -179,7 +187,7 @@ def _config_without(
     if "context" in packs:
         config = unregister_server(config, receipt.displaced_server)
     returned = [slot for slot in after if slot.owner and slot.owner.hook is None]
-    records: dict[toml_edits.Keys, object] = {}
+    records: dict[Keys, object] = {}
     for entry in _returning(texts, receipt, packs):
         slot = next((s for s in returned if (s.position.event, s.group) == (entry.event, entry.group)), None)
         if slot:

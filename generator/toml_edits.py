@@ -6,7 +6,6 @@ removed table and writes LF into CRLF files.
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -15,31 +14,9 @@ import tomlkit
 
 from .errors import Refusal
 from .text_edits import Splice, apply_splices, line_ending, removal_from_list
+from .toml_entries import Entry, Keys, scan_entries, with_members
 
-Keys = tuple[str, ...]
-
-_STRING = r'''"""(?:[^\\]|\\.)*?"{3,5}|\'\'\'.*?'{3,5}|"(?:[^"\\]|\\.)*+"|'[^']*\''''
-_KEY_PART = re.compile(rf"[ \t]*([A-Za-z0-9_-]+|{_STRING})[ \t]*(\.?)")
-_GAP = re.compile(r"(?:[\s,\ufeff]|#[^\n]*)*+")
-_SCALAR = re.compile(rf"{_STRING}|[^\s,\]}}#]+(?: \d\d:[^\s,\]}}#]+)?", re.DOTALL)
-_EQUALS = re.compile(r"=[ \t]*")
-_REST_OF_LINE = re.compile(r"[^\n]*\n?")
 _BLANK_LINE_BEFORE = re.compile(r"(?<=\n)\r?\n\Z")
-
-
-@dataclass
-class _Entry:
-    """A table header, a `key = value` line, or a member of an inline table."""
-
-    # The table that the entry's own key is relative to.
-    scope: Keys
-    keys: Keys
-    key_spans: list[tuple[int, int]]
-    # A header or a line takes whole lines; a member takes its key and its value.
-    start: int
-    end: int = 0
-    value: tuple[int, int] | None = None
-    members: list["_Entry"] = field(default_factory=list)
 
 
 @lru_cache(maxsize=8)
@@ -69,7 +46,7 @@ def delete_keys(text: str, doomed: Collection[Keys]) -> str:
         return any(keys[:depth] in doomed for depth in range(1, len(keys) + 1))
 
     expected = {keys: value for keys, value in _leaves(text).items() if not is_doomed(keys)}
-    splices = [splice for entry in _scan(text) for splice in _removals(text, entry, is_doomed)]
+    splices = [splice for entry in scan_entries(text) for splice in _removals(text, entry, is_doomed)]
     return _checked(apply_splices(text, splices), expected)
 
 
@@ -86,7 +63,7 @@ def rename_keys(text: str, parent: Keys, names: Mapping[str, str]) -> str:
 
     splices = [
         Splice(*entry.key_spans[depth - len(entry.scope)], _spell((names[entry.keys[depth]],)))
-        for entry in _with_members(_scan(text))
+        for entry in with_members(scan_entries(text))
         if len(entry.scope) <= depth and renamed(entry.keys) != entry.keys
     ]
     expected = {renamed(keys): value for keys, value in _leaves(text).items()}
@@ -94,8 +71,8 @@ def rename_keys(text: str, parent: Keys, names: Mapping[str, str]) -> str:
 
 
 def _setting(text: str, keys: Keys, value: str) -> Splice:
-    lines = _scan(text)
-    holders = [e for e in _with_members(lines) if e.value and e.keys == keys[: len(e.keys)]]
+    lines = scan_entries(text)
+    holders = [e for e in with_members(lines) if e.value and e.keys == keys[: len(e.keys)]]
     if holders:
         holder = holders[-1]
         assert holder.value
@@ -106,7 +83,7 @@ def _setting(text: str, keys: Keys, value: str) -> Splice:
     return _new_line(text, lines, keys, value)
 
 
-def _new_line(text: str, lines: list[_Entry], keys: Keys, value: str) -> Splice:
+def _new_line(text: str, lines: list[Entry], keys: Keys, value: str) -> Splice:
     table, newline = keys[:-1], line_ending(text)
     siblings = [
         line
@@ -125,7 +102,7 @@ def _new_line(text: str, lines: list[_Entry], keys: Keys, value: str) -> Splice:
     return Splice(end, end, (newline if unfinished else "") + addition + newline)
 
 
-def _removals(text: str, line: _Entry, is_doomed: Callable[[Keys], bool]) -> Iterator[Splice]:
+def _removals(text: str, line: Entry, is_doomed: Callable[[Keys], bool]) -> Iterator[Splice]:
     if is_doomed(line.keys):
         blank = None if line.value else _BLANK_LINE_BEFORE.search(text, max(line.start - 2, 0), line.start)
         yield Splice(blank.start() if blank else line.start, line.end, "")
@@ -137,69 +114,6 @@ def _removals(text: str, line: _Entry, is_doomed: Callable[[Keys], bool]) -> Ite
     for index, member in enumerate(line.members):
         if index not in leaving:
             yield from _removals(text, member, is_doomed)
-
-
-def _scan(text: str) -> list[_Entry]:
-    lines: list[_Entry] = []
-    section: Keys = ()
-    position = 0
-    while (position := _skip(_GAP, text, position)) < len(text):
-        if text[position] == "[":
-            line = _scan_key(text, position + 1 + (text[position + 1] == "["), ())
-            section = line.keys
-        else:
-            line = _scan_pair(text, position, section)
-        line.start = text.rfind("\n", 0, position) + 1 or int(text.startswith("\ufeff"))
-        position = line.end = _skip(_REST_OF_LINE, text, line.end)
-        lines.append(line)
-    return lines
-
-
-def _scan_key(text: str, position: int, scope: Keys) -> _Entry:
-    entry = _Entry(scope, scope, [], position)
-    while part := _KEY_PART.match(text, position):
-        word = part[1]
-        entry.keys += (next(iter(tomli.loads(f"{word}=0"))) if word[0] in "'\"" else word,)
-        entry.key_spans.append(part.span(1))
-        position = entry.end = part.end()
-        if not part[2]:
-            break
-    return entry
-
-
-def _scan_pair(text: str, position: int, scope: Keys) -> _Entry:
-    entry = _scan_key(text, position, scope)
-    start = _skip(_EQUALS, text, entry.end)
-    entry.end = _scan_value(text, start, entry.keys, entry.members)
-    entry.value = (start, entry.end)
-    return entry
-
-
-def _scan_value(text: str, position: int, keys: Keys, members: list[_Entry]) -> int:
-    """Where the value ends. The members of an inline table are added to `members`."""
-    opener = text[position]
-    if opener not in "[{":
-        return _skip(_SCALAR, text, position)
-    position += 1
-    while text[position := _skip(_GAP, text, position)] not in "]}":
-        if opener == "[":
-            position = _scan_value(text, position, keys, [])
-        else:
-            members.append(_scan_pair(text, position, keys))
-            position = members[-1].end
-    return position + 1
-
-
-def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
-    found = pattern.match(text, position)
-    assert found, "the text is valid TOML"
-    return found.end()
-
-
-def _with_members(entries: list[_Entry]) -> Iterator[_Entry]:
-    for entry in entries:
-        yield entry
-        yield from _with_members(entry.members)
 
 
 def _spell(keys: Keys) -> str:

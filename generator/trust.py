@@ -7,10 +7,9 @@ from typing import Any, Literal, NamedTuple
 
 from .codex_config import table
 from .events import EVENTS
-from .handlers import Handler
+from .handlers import DEFAULT_CONTEXT_LIMIT, Handler
 
 STATE = ("hooks", "state")
-DEFAULT_CONTEXT_LIMIT = 2500
 
 TrustStatus = Literal["trusted", "untrusted", "modified"]
 
