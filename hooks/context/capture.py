@@ -11,6 +11,9 @@ MAX_MESSAGE_LENGTH = 1024 * 1024
 
 
 def user_prompt_submit(payload: Payload) -> None:
+    # This is needed under the lock. Loading it first keeps other hooks from waiting for that.
+    from . import statements  # noqa: F401
+
     if rollout := rollout_of(payload):
         prompt = _message(payload, "prompt")
         with Recording(rollout) as recording:
@@ -70,7 +73,9 @@ def stop(payload: Payload) -> None:
 
 def _raise_unless_disk_trouble(error: OSError) -> None:
     """The prompt hook reports a full or read-only disk, and once a turn is enough."""
-    if isinstance(error, TimeoutError):
+    import errno
+
+    if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES):
         raise error
 
 

@@ -9,6 +9,7 @@ from .data import private_opener
 LOCK_FILE = "lock"
 # Under the hooks' timeout, so that a stuck holder gives a message instead of a kill.
 PATIENCE_SECONDS = 8
+LONGEST_PAUSE_SECONDS = 0.1
 
 # The filelock package is out of reach under -S, and takes longer to import than a hook may run.
 if sys.platform == "win32":
@@ -34,6 +35,7 @@ class FolderLock:
     def __enter__(self) -> None:
         self.descriptor = private_opener(self.path, os.O_RDWR | os.O_CREAT)
         deadline = time.monotonic() + PATIENCE_SECONDS
+        pause = 0.001
         while True:
             try:
                 return _try_lock(self.descriptor)
@@ -41,7 +43,9 @@ class FolderLock:
                 if time.monotonic() > deadline:
                     os.close(self.descriptor)
                     raise TimeoutError(f"another process has held {self.path} too long") from None
-                time.sleep(0.002)
+                # Many eager waiters would starve the holder of processor time.
+                time.sleep(pause)
+                pause = min(pause * 2, LONGEST_PAUSE_SECONDS)
 
     def __exit__(self, *_: object) -> None:
         os.close(self.descriptor)

@@ -87,7 +87,7 @@ def check_that_the_turn_goes_on(thread, options):
     assert TASK in replies["SessionStart"].pop("hookSpecificOutput")["additionalContext"]
     assert all(reply.keys() <= {"systemMessage"} for reply in replies.values())
     assert replies["UserPromptSubmit"]
-    assert replies["PreToolUse"] == replies["PostToolUse"] == {}
+    return replies
 
 
 @posix_only
@@ -98,7 +98,8 @@ def test_a_full_disk_never_stops_the_turn(thread, spare_bytes):
     thread.prompt(TASK)
     limit = (thread.folder / "journal.jsonl").stat().st_size + spare_bytes
     options = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))}
-    check_that_the_turn_goes_on(thread, options)
+    replies = check_that_the_turn_goes_on(thread, options)
+    assert replies["PreToolUse"] == replies["PostToolUse"] == {}
     thread.prompt("There is room again.")
     assert thread.texts() == [TASK, "There is room again."]
 
