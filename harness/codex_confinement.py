@@ -4,10 +4,11 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from ..generator.codex_config import table
 from .errors import HarnessError
 from .rpc import RpcProcess
 from .sandbox import WINDOWS, Sandbox
-from .sandbox_config import config_folders, merged_table
+from .sandbox_config import config_folders, edit_config, read_config
 
 # The one bundled model that takes direct tool calls. Code mode uses Codex's default model.
 DIRECT_MODEL = "gpt-5.5"
@@ -16,7 +17,7 @@ COMPACTION_TOKENS = 100_000
 _confining_binaries: set[Path] = set()
 
 
-def confining_settings(sandbox: Sandbox, model_url: str, code_mode: bool) -> dict[str, Any]:
+def confining_settings(model_url: str, code_mode: bool) -> dict[str, Any]:
     """Settings for the command line, where they overrule every config.toml."""
     settings: dict[str, Any] = {
         "model_provider": "hookrig",
@@ -43,11 +44,6 @@ def confining_settings(sandbox: Sandbox, model_url: str, code_mode: bool) -> dic
         "features.shell_snapshot": False,
         "otel": {"exporter": "none", "trace_exporter": "none", "metrics_exporter": "none"},
         "notify": [],
-        "mcp_servers": {
-            name: {"enabled": False}
-            for name, server in merged_table(sandbox, "mcp_servers").items()
-            if "url" in server
-        },
     }
     if WINDOWS:
         settings["windows.sandbox"] = "unelevated"
@@ -64,6 +60,16 @@ def remove_exec_rules(sandbox: Sandbox) -> None:
             rules.unlink()
         elif rules.is_dir():
             shutil.rmtree(rules)
+
+
+def remove_remote_servers(sandbox: Sandbox, own_url: str) -> None:
+    """Codex connects to every MCP server that has an address. Only our own stand-ins may stay."""
+    for folder in config_folders(sandbox):
+        servers = table(read_config(folder), "mcp_servers")
+        for name in servers:
+            if (url := table(servers, name).get("url")) and not str(url).startswith(f"{own_url}/"):
+                with edit_config(sandbox, folder) as config:
+                    del config["mcp_servers"][name]
 
 
 def require_confinement(binary: Path, server: RpcProcess, sandbox: Sandbox) -> None:

@@ -11,7 +11,13 @@ from urllib.parse import quote, unquote
 
 from .app_server import list_hooks, start_app_server
 from .codex_binary import codex_version
-from .codex_confinement import COMPACTION_TOKENS, confining_settings, remove_exec_rules, require_confinement
+from .codex_confinement import (
+    COMPACTION_TOKENS,
+    confining_settings,
+    remove_exec_rules,
+    remove_remote_servers,
+    require_confinement,
+)
 from .codex_items import call_item, idle_call, item_text, spawn_item, texts_for_model
 from .errors import HarnessError
 from .model_server import Item, ModelRequest, ModelServer, assistant_message
@@ -57,7 +63,8 @@ class CodexEngine:
             self._events.put, lambda path, message: self._mcp.answer(unquote(path.split("/")[0]), message)
         )
         try:
-            settings = confining_settings(sandbox, self._model.url, code_mode)
+            remove_remote_servers(sandbox, self._model.url)
+            settings = confining_settings(self._model.url, code_mode)
             self._server = start_app_server(binary, sandbox.env, sandbox.cwd, settings, self._events.put)
         except BaseException:
             self._model.close()
@@ -65,6 +72,7 @@ class CodexEngine:
 
     def open_thread(self, source: Source, origin: str | None, ephemeral: bool) -> str:
         remove_exec_rules(self._sandbox)
+        remove_remote_servers(self._sandbox, self._model.url)
         if len(config_folders(self._sandbox)) > 1:
             set_config(self._sandbox, "projects", str(self._sandbox.project), "trust_level", value="trusted")
         params: Message = {
@@ -102,9 +110,12 @@ class CodexEngine:
     def call(self, thread: str, call: ToolCall) -> Step:
         if isinstance(call, Shell | Patch):
             require_confinement(self._binary, self._server, self._sandbox)
+        earlier = []
         if isinstance(call, McpCall) and call.result is not None and self._mcp.expect(call):
-            self._connect_scripted_server(thread, call.server)
-        return self._act(thread, call_item(call, self._sandbox))
+            earlier = self._connect_scripted_server(thread, call.server)
+        step = self._act(thread, call_item(call, self._sandbox))
+        step.model_input[:0] = earlier
+        return step
 
     def spawn(self, thread: str, task: str, code_mode: bool) -> tuple[Step, str | None]:
         step = self._act(thread, spawn_item(task, code_mode, len(self._threads)))
@@ -162,13 +173,16 @@ class CodexEngine:
         reply: Message = self._server.request(method, params, self._deadline())
         return reply
 
-    def _connect_scripted_server(self, thread: str, name: str) -> None:
+    def _connect_scripted_server(self, thread: str, name: str) -> list[str]:
+        """This takes a request of its own. Returns what else reached the model in it."""
         # Codex lists a server's tools again only when its address changes.
         self._mcp_revision += 1
         url = f"{self._model.url}/mcp/{quote(name, safe='')}/{self._mcp_revision}"
         set_config(self._sandbox, "mcp_servers", name, value={"url": url, "required": True})
+        remove_remote_servers(self._sandbox, self._model.url)
         self._request("config/mcpServer/reload")
-        self._act(thread, idle_call())
+        step = self._act(thread, idle_call())
+        return [text for text in step.model_input if text != step.tool_output]
 
     def _act(self, thread: str, item: Item, tokens: int = 0) -> Step:
         state = self._threads[thread]

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import threading
@@ -15,7 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from ..generator.handlers import Handler
-from .processes import kill_tree
+from .processes import kill_group
 
 # Codex has no such limit, but a hook that prints for ever must not take the harness down with it.
 MAX_OUTPUT_BYTES = 32 * 1024 * 1024
@@ -84,7 +83,7 @@ def launch(argv: Sequence[str], stdin: bytes, cwd: Path, env: Mapping[str, str],
     finally:
         # Also on Ctrl-C, which does not reach a process in a session of its own.
         if not finished:
-            _kill(process)
+            kill_group(process.pid)
             process.wait()
     flooded = max(len(stdout), len(stderr)) > MAX_OUTPUT_BYTES
     return Output(
@@ -119,16 +118,7 @@ def _drain(process: subprocess.Popen[bytes], pipe: IO[bytes] | None, into: bytea
         while chunk := pipe.read(65536):
             into += chunk
             if len(into) > MAX_OUTPUT_BYTES:
-                _kill(process)
+                kill_group(process.pid)
                 break
     # Waiting here blocks; waiting with a timeout would poll, and add to every hook's time.
     process.wait()
-
-
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        kill_tree(process.pid)
-    else:
-        # As in Codex: no SIGTERM first, and children that called setsid survive.
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)

@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-
 from ..generator.codex_config import table
 from ..generator.events import Version
 from ..generator.handlers import Handler
@@ -15,13 +13,14 @@ from ..generator.hookfile import HookFile, parse_hook_file
 from .errors import HarnessError
 from .plugin_layout import with_plugin_variables
 from .sandbox import LAYOUTS, Sandbox
-from .sandbox_config import config_folders, merged_table, read_config
+from .sandbox_config import config_folders, edit_config, merged_table, read_config, replace_file
 from .targets import Target, find_targets
 
 
-def load_hooks(hooks: str | Path | Mapping[str, Any], sandbox: Sandbox, version: Version) -> None:
-    """Make `hooks` the hooks.json of the sandbox's Codex home, wherever they came from."""
-    installed = sandbox.codex_home / "hooks.json"
+def load_hooks(
+    hooks: str | Path | Mapping[str, Any], sandbox: Sandbox, version: Version, copies: set[Path]
+) -> None:
+    """Make `hooks` the hooks.json of the sandbox's Codex home. `copies` tracks the files that loads bring."""
     if isinstance(hooks, Mapping):
         data = json.dumps(hooks).encode()
         _refuse_dropped(parse_hook_file(data, Path("hooks.json"), version))
@@ -32,8 +31,8 @@ def load_hooks(hooks: str | Path | Mapping[str, Any], sandbox: Sandbox, version:
             raise HarnessError(f"{hooks} holds several sets of hooks; load one of {roots}")
         for file in target.files:
             _refuse_dropped(file)
-        data = _bring(target, sandbox)
-    installed.write_bytes(data)
+        data = _bring(target, sandbox, copies)
+    replace_file(sandbox, sandbox.codex_home / "hooks.json", data)
 
 
 def _refuse_dropped(file: HookFile) -> None:
@@ -44,12 +43,12 @@ def _refuse_dropped(file: HookFile) -> None:
             )
 
 
-def _bring(target: Target, sandbox: Sandbox) -> bytes:
+def _bring(target: Target, sandbox: Sandbox, copies: set[Path]) -> bytes:
     """Copy what surrounds the hooks, and return them as one hooks.json."""
     servers = {*merged_table(sandbox, "mcp_servers"), *(handler.server for handler in target.handlers)}
     variables: dict[str, str] = {}
     if not target.root.resolve().is_relative_to(sandbox.root):
-        variables = _copy_surroundings(target, sandbox)
+        variables = _copy_surroundings(target, sandbox, copies)
     if len(target.files) == 1 and target.files[0].path.suffix == ".json" and target.kind != "plugin":
         data = target.files[0].path.read_bytes()
     else:
@@ -61,7 +60,7 @@ def _bring(target: Target, sandbox: Sandbox) -> bytes:
     return data
 
 
-def _copy_surroundings(target: Target, sandbox: Sandbox) -> dict[str, str]:
+def _copy_surroundings(target: Target, sandbox: Sandbox, copies: set[Path]) -> dict[str, str]:
     """Copy the project, home or plugin as `hookrig check` does. Returns a plugin's variables."""
     from .isolation.blueprint import draw_blueprint
     from .isolation.trees import create
@@ -69,12 +68,17 @@ def _copy_surroundings(target: Target, sandbox: Sandbox) -> dict[str, str]:
     blueprint = draw_blueprint(target, network=False)
     plugin = sandbox.codex_home / "plugins" / "cache" / "local" / target.root.name
     places = {"project": sandbox.project, "home": sandbox.home, "codex": sandbox.codex_home, "plugin": plugin}
+    # An earlier load's script must not stand in for this one's of the same name.
+    while copies:
+        replace_file(sandbox, copies.pop(), None)
     for key, entry in blueprint.plan.entries.items():
         area, _, rest = key.partition("/")
         path = places[area] / rest
         # What the test has already written wins. The repository's own HEAD replaces the empty one's.
         if entry.kind != "area" and (key == "project/.git/HEAD" or not os.path.lexists(path)):
             create(entry, str(path), share=True)
+            if key != "project/.git/HEAD" and (path.is_symlink() or path.is_file()):
+                copies.add(path)
     sandbox.cwd = sandbox.project / blueprint.start / LAYOUTS[sandbox.layout].subfolder
     sandbox.cwd.mkdir(parents=True, exist_ok=True)
     variables = target.variables(sandbox.codex_home / "plugins" / "data" / target.root.name, plugin)
@@ -87,26 +91,24 @@ def _copy_surroundings(target: Target, sandbox: Sandbox) -> dict[str, str]:
 def _remove_other_hooks(sandbox: Sandbox, kept_servers: set[str]) -> None:
     """The copies would run a second time, and servers that no handler calls might reach the network."""
     for folder in config_folders(sandbox):
-        if not folder.resolve().is_relative_to(sandbox.root):
-            raise HarnessError(
-                f"{folder} is a link that leaves the project; load the folder that it leads to"
-            )
-        (folder / "hooks.json").unlink(missing_ok=True)
-        if config := read_config(folder):
-            config.pop("hooks", None)
-            servers = table(config, "mcp_servers")
-            config["mcp_servers"] = {name: server for name, server in servers.items() if name in kept_servers}
-            (folder / "config.toml").unlink()
-            (folder / "config.toml").write_bytes(tomlkit.dumps(config).encode())
+        replace_file(sandbox, folder / "hooks.json", None)
+        if (folder / "config.toml").exists():
+            unwanted = table(read_config(folder), "mcp_servers").keys() - kept_servers
+            with edit_config(sandbox, folder) as config:
+                config.pop("hooks", None)
+                for name in unwanted:
+                    del config["mcp_servers"][name]
 
 
 def _group(handler: Handler) -> dict[str, Any]:
     fields: dict[str, Any] = {"type": handler.type, "timeout": handler.timeout}
     if handler.type == "command":
         fields |= {"command": handler.command, "commandWindows": handler.command_windows}
-        fields |= {"async": handler.is_async, "additionalContextLimit": handler.context_limit}
+        fields["async"] = handler.is_async
     else:
         fields |= {"server": handler.server, "tool": handler.tool, "input": handler.input}
+    if handler.context_limit is not None:
+        fields["additionalContextLimit"] = handler.context_limit
     if handler.blocks_on_failure:
         fields["onFailure"] = "block"
     return {"matcher": handler.matcher, "hooks": [fields]}

@@ -58,8 +58,10 @@ def read_template(path: Path) -> Payload:
         payload = json.loads(path.read_bytes())
     except (OSError, ValueError, RecursionError) as error:
         raise HarnessError(f"{path} is not a JSON payload: {error}") from error
-    if not isinstance(payload, dict) or str(payload.get("hook_event_name")) not in EVENTS:
-        raise HarnessError(f"{path} must be an object whose hook_event_name is one of {', '.join(EVENTS)}")
+    if not isinstance(payload, dict):
+        raise HarnessError(f"{path} must hold one JSON object")
+    if str(event := payload.get("hook_event_name")) not in EVENTS:
+        raise HarnessError(f"the hook_event_name in {path} is {event!r}; write one of {', '.join(EVENTS)}")
     return payload
 
 
@@ -77,4 +79,10 @@ def payload_name(payload: Payload, variant: str) -> str:
 
 def encode_payload(payload: Payload) -> bytes:
     """The bytes that Codex writes to a hook's stdin."""
-    return json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode()
+    try:
+        return json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode()
+    except (TypeError, UnicodeEncodeError) as error:
+        raise HarnessError(
+            f"Codex sends only JSON in valid Unicode ({error}); "
+            "decode other bytes with errors='replace' as it does, or pass raw bytes to send()"
+        ) from error

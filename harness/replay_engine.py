@@ -12,9 +12,10 @@ from .contract import context_for_model
 from .errors import HarnessError
 from .mcp_client import McpServers, server_commands
 from .payloads import Payload, find_template, payload_names, payload_template
+from .processes import kill_leftovers, left_children
 from .replay import Replayed, Replayer
 from .replayed_thread import ReplayedThread, fill_payload, new_call_id, new_id
-from .replayed_tools import Tools, tool_fields, variant_of
+from .replayed_tools import Tools, rewritten_input, tool_fields, variant_of
 from .results import Step
 from .sandbox import Sandbox
 from .sandbox_config import active_handlers, merged_table
@@ -30,21 +31,32 @@ class _State:
     starts: list[str] = field(default_factory=list)
     # What the model has yet to be sent.
     unsent: list[str] = field(default_factory=list)
+    # The context of async handlers, which the next request does not wait for.
+    late: list[str] = field(default_factory=list)
+    # The summary of a compaction that a hook stopped. Codex tries again before each later turn.
+    overdue: str | None = None
     asks: bool = False
     stop_was_blocked: bool = False
 
 
 class ReplayEngine:
-    def __init__(self, sandbox: Sandbox, version: Version, argv: Callable[[Handler], Sequence[str]]) -> None:
+    def __init__(
+        self, sandbox: Sandbox, version: Version, code_mode: bool, argv: Callable[[Handler], Sequence[str]]
+    ) -> None:
         self.version = version
+        recorded = "pre-tool-use-code-mode-shell" if code_mode else "pre-tool-use-shell"
+        self._model = payload_template(recorded, version)["model"]
         self._sandbox = sandbox
         self._servers = McpServers(lambda: server_commands(merged_table(sandbox, "mcp_servers"), sandbox))
         self._replayer = Replayer(sandbox, version, argv, self._servers)
         self._tools = Tools(sandbox, version, self._servers)
         self._states: dict[str, _State] = {}
         self._step = Step()
+        self._process_groups: list[int] = []
 
     def open_thread(self, source: Source, origin: str | None, ephemeral: bool) -> str:
+        # Each of Codex's threads has MCP servers of its own.
+        self._servers.close()
         earlier = self._states[origin].thread if origin else None
         if earlier and source == "resume":
             thread = earlier
@@ -56,6 +68,9 @@ class ReplayEngine:
     def prompt(self, thread: str, text: str, asks: bool) -> Step:
         state = self._states[thread]
         state.thread.turn_id, state.asks, state.stop_was_blocked = new_id(), asks, False
+        if state.overdue is not None and not self._compact(state, "auto", state.overdue):
+            self._submit(state, text)
+            return self._abort(state)
         return self._finish(state, self._start_session(state) and self._submit(state, text))
 
     def call(self, thread: str, call: ToolCall) -> Step:
@@ -65,29 +80,29 @@ class ReplayEngine:
 
     def spawn(self, thread: str, task: str, code_mode: bool) -> tuple[Step, str | None]:
         state = self._answered(thread)
+        if state.thread.parent and not code_mode:
+            self._tell(state, "a subagent has no tool with which to spawn another")
+            return self._finish(state, turn_open=True), None
         spawned = ReplayedThread(self._sandbox, self.version, not state.thread.rollout, parent=state.thread)
         variant = "code-mode-spawn-agent" if code_mode else "spawn-agent"
         recorded = payload_template(f"post-tool-use-{variant}", self.version)
         arguments = recorded["tool_input"] | {"message": task}
         reply = recorded["tool_response"].replace("<uuid>", spawned.id)
-        if not self._use_tool(state, Builtin(recorded["tool_name"], arguments, reply)):
+        call = Builtin(recorded["tool_name"], arguments, reply, required=tuple(arguments))
+        if not (used := self._use_tool(state, call)):
             return self._finish(state, turn_open=True), None
         self._fire(state, "pre-model-request")
         child = self._states[spawned.id] = _State(spawned, state.handlers)
         goes_on = not _halts(self._fire(child, "subagent-start"))
         # The newer agent tool hands over its task without a prompt.
-        return self._finish(child, goes_on and (code_mode or self._submit(child, task))), spawned.id
+        goes_on = goes_on and (code_mode or self._submit(child, used["message"]))
+        return self._finish(child, goes_on), spawned.id
 
     def compact(self, thread: str, trigger: Trigger, summary: str) -> Step:
         state = self._answered(thread) if trigger == "auto" else self._states[thread]
-        if _halts(self._fire(state, f"pre-compact-{trigger}")):
-            return self._finish(state, turn_open=False)
-        self._fire(state, "pre-model-request", kind="compaction")
-        self._fire(state, "post-model-request", kind="compaction")
-        state.unsent = [summary]
-        state.starts += [] if state.thread.parent else ["compact"]
-        goes_on = not _halts(self._fire(state, f"post-compact-{trigger}"))
-        return self._finish(state, trigger == "auto" and goes_on and self._start_session(state))
+        if not self._compact(state, trigger, summary):
+            return self._abort(state)
+        return self._finish(state, trigger == "auto" and self._start_session(state))
 
     def stop(self, thread: str, message: str) -> Step:
         state = self._answered(thread)
@@ -106,9 +121,7 @@ class ReplayEngine:
     def interrupt(self, thread: str) -> Step:
         state = self._states[thread]
         self._fire(state, "post-model-request", status="cancelled", token_usage=None, response_id=None)
-        if not state.thread.parent:
-            self._fire(state, "interrupt")
-        return self._finish(state, turn_open=False)
+        return self._abort(state)
 
     def end(self, thread: str) -> Step:
         self._fire(self._states[thread], "session-end")
@@ -135,11 +148,27 @@ class ReplayEngine:
         return step
 
     def release(self, thread: str) -> None:
-        # Each of Codex's threads has MCP servers of its own.
         self._servers.close()
 
     def close(self) -> None:
         self._servers.close()
+        kill_leftovers(self._process_groups)
+
+    def _compact(self, state: _State, trigger: Trigger, summary: str) -> bool:
+        """Fire the events of one compaction, and say whether the turn may go on."""
+        if _halts(self._fire(state, f"pre-compact-{trigger}")):
+            state.overdue = summary if trigger == "auto" else state.overdue
+            return False
+        self._fire(state, "pre-model-request", kind="foreground_compaction")
+        self._fire(state, "post-model-request", kind="foreground_compaction")
+        state.unsent, state.overdue = [summary], None
+        state.starts += [] if state.thread.parent else ["compact"]
+        return not _halts(self._fire(state, f"post-compact-{trigger}"))
+
+    def _abort(self, state: _State) -> Step:
+        if not state.thread.parent:
+            self._fire(state, "interrupt")
+        return self._finish(state, turn_open=False)
 
     def _start_session(self, state: _State) -> bool:
         while state.starts:
@@ -156,41 +185,42 @@ class ReplayEngine:
         state.thread.log_message("user", text)
         return True
 
-    def _use_tool(self, state: _State, call: ToolCall) -> bool:
-        """Fire the events of one call, and say whether it was carried out."""
+    def _use_tool(self, state: _State, call: ToolCall) -> dict[str, Any] | None:
+        """Fire the events of one call. Returns its final input if it succeeded."""
         variant, fields, call_id = variant_of(call), tool_fields(call), new_call_id(call.code_mode)
         replayed = self._fire(state, f"pre-tool-use-{variant}", call_id, **fields)
-        if _any("blocked", replayed):
-            self._tell(state, f"Command blocked by PreToolUse hook: {_texts('feedback', replayed)[0]}")
-            return False
-        # Of several rewrites, Codex takes the one that finished last.
-        for each in sorted(replayed, key=lambda each: each.finished_at):
-            if each.verdict.updated_input is not None:
-                fields["tool_input"] = each.verdict.updated_input
+        try:
+            tool_input = fields["tool_input"] = _final_input(call, fields["tool_input"], replayed)
+        except ValueError as refusal:
+            self._tell(state, str(refusal))
+            return None
         if call.asks:
-            if isinstance(call, Shell) and isinstance(fields["tool_input"], dict):
-                fields["tool_input"] = fields["tool_input"] | {"description": call.reason}
+            if isinstance(call, Shell):
+                fields["tool_input"] = tool_input | {"description": call.reason}
             denials = _texts("feedback", self._fire(state, f"permission-request-{variant}", **fields))
             self._tell(state, denials[0] if denials else "the command was not run")
-            return False
-        outcome = self._tools.perform(call, fields["tool_input"], call_id, state.thread)
-        replayed.clear()
-        if outcome.response is not None:
-            fields["tool_response"] = outcome.response
-            replayed = self._fire(state, f"post-tool-use-{variant}", call_id, **fields)
+            return None
+        outcome = self._tools.perform(call, tool_input, call_id, state.thread)
+        if outcome.response is None:
+            self._tell(state, outcome.text)
+            return None
+        fields["tool_response"] = outcome.response
+        replayed = self._fire(state, f"post-tool-use-{variant}", call_id, **fields)
         # A script gets the tool's own output unless a hook blocks.
         replacing = replayed if _any("blocked", replayed) or not call.code_mode else []
         replacements = [text for each in replacing if (text := each.verdict.replacement) is not None]
         self._tell(state, "\n\n".join(replacements) if replacements else outcome.text)
-        return True
+        return tool_input
 
     def _tell(self, state: _State, tool_output: str) -> None:
         self._step.tool_output = tool_output
         state.unsent.append(tool_output)
 
     def _answered(self, thread: str) -> _State:
-        self._fire(self._states[thread], "post-model-request")
-        return self._states[thread]
+        state = self._states[thread]
+        state.unsent, state.late = state.unsent + state.late, []
+        self._fire(state, "post-model-request")
+        return state
 
     def _finish(self, state: _State, turn_open: bool) -> Step:
         if turn_open:
@@ -209,18 +239,34 @@ class ReplayEngine:
         if not handlers:
             return []
         payload = state.thread.fill(template, call_id) | fields
+        if "model" in payload:
+            payload["model"] = self._model
         if "permission_mode" in payload:
             payload["permission_mode"] = "default" if state.asks else "bypassPermissions"
         replayed = self._run([handler for handler in handlers if handler_matches(handler, payload)], payload)
-        state.unsent += _context(replayed)
         # Replay waits for async handlers too, but as in Codex they decide nothing.
-        return [each for each in replayed if not each.handler.is_async]
+        deciding = [each for each in replayed if not each.handler.is_async]
+        state.unsent += _context(deciding)
+        state.late += _context([each for each in replayed if each.handler.is_async])
+        return deciding
 
     def _run(self, handlers: list[Handler], payload: Payload, stdin: bytes | None = None) -> list[Replayed]:
         replayed = self._replayer.run_together(handlers, payload, stdin)
         self._step.runs += [each.run for each in replayed if not each.handler.is_async]
         self._step.background += [each.run for each in replayed if each.handler.is_async]
+        outputs = [each.run.output for each in replayed if each.run.output]
+        self._process_groups += [output.pid for output in outputs if output.pid and left_children(output.pid)]
         return replayed
+
+
+def _final_input(call: ToolCall, tool_input: dict[str, Any], replayed: list[Replayed]) -> dict[str, Any]:
+    """What PreToolUse's hooks leave of a call's input. Raises ValueError with what the model is told."""
+    if _any("blocked", replayed):
+        raise ValueError(f"Command blocked by PreToolUse hook: {_texts('feedback', replayed)[0]}")
+    if rewrites := [each for each in replayed if each.verdict.updated_input is not None]:
+        # Codex takes the one that finished last.
+        return rewritten_input(call, max(rewrites, key=lambda each: each.finished_at).verdict.updated_input)
+    return tool_input
 
 
 def _any(status: str, replayed: list[Replayed]) -> bool:

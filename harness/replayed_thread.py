@@ -45,10 +45,8 @@ class ReplayedThread:
         self._version = version
         self._records = 0
         if not ephemeral:
-            # Codex resolves its home only when CODEX_HOME names it.
-            home = sandbox.codex_home.resolve() if "CODEX_HOME" in sandbox.env else sandbox.codex_home
             name = time.strftime(f"sessions/%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S-{self.id}.jsonl")
-            self.rollout = home / name
+            self.rollout = sandbox.codex_home_for_codex / name
             self._write_header(origin)
 
     def fill(self, template: Payload, call_id: str | None = None) -> Payload:

@@ -1,9 +1,11 @@
 """What each kind of tool call looks like to hooks under replay, and what comes of it."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
 from ..generator.events import Version
+from ..generator.handlers import BYTES_PER_TOKEN
 from .errors import HarnessError
 from .mcp_client import McpServers, result_text
 from .patches import PatchError, apply_patch, summary
@@ -13,6 +15,9 @@ from .sandbox import Sandbox
 from .scenario import Builtin, McpCall, Patch, Shell, ToolCall
 
 MCP_TIMEOUT = 300
+# Codex cuts the middle out of longer output: a command's before hooks see it, an MCP tool's after.
+SHELL_OUTPUT_BYTES = 40_000
+MCP_OUTPUT_BYTES = 48_000
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,44 @@ def tool_fields(call: ToolCall) -> dict[str, Any]:
             return {"tool_name": call.name, "tool_input": call.arguments}
 
 
+def rewritten_input(call: ToolCall, updated: Any) -> dict[str, Any]:
+    """The call's input after a hook's `updatedInput`. Raises ValueError where the call then fails."""
+    if not isinstance(updated, dict):
+        raise ValueError("a hook's updatedInput is not an object")
+    if isinstance(call, McpCall | Builtin):
+        return updated
+    if not isinstance(updated.get("command"), str):
+        raise ValueError("a hook's updatedInput has no `command` string")
+    return {"command": updated["command"]}
+
+
+def _without_middle(text: str, limit: int) -> str:
+    data = text.encode()
+    if len(data) <= limit:
+        return text
+    head, tail = (part.decode(errors="ignore") for part in (data[: limit // 2], data[-limit // 2 :]))
+    return f"{head}…{_tokens(len(data) - limit)} tokens truncated…{tail}"
+
+
+def _tokens(size: int) -> int:
+    return -(-size // BYTES_PER_TOKEN)
+
+
+def _shell_response(output: str) -> str:
+    if (size := len(output.encode(errors="replace"))) <= SHELL_OUTPUT_BYTES:
+        return output
+    lines = output.removesuffix("\n").count("\n") + 1
+    warning = f"Warning: truncated output (original token count: {_tokens(size)})"
+    return f"{warning}\nTotal output lines: {lines}\n\n{_without_middle(output, SHELL_OUTPUT_BYTES)}"
+
+
+def _mcp_text(result: dict[str, Any], code_mode: bool) -> str:
+    """What the model reads of an MCP result. Structured content hides the text, except from a script."""
+    if not code_mode and (structured := result.get("structuredContent")) is not None:
+        return json.dumps(structured, ensure_ascii=False, separators=(",", ":"))
+    return result_text(result)
+
+
 @dataclass(frozen=True)
 class Tools:
     sandbox: Sandbox
@@ -50,12 +93,12 @@ class Tools:
     def perform(self, call: ToolCall, tool_input: Any, call_id: str, thread: ReplayedThread) -> Outcome:
         """Carry out `call` with its final input, which a hook may have rewritten."""
         if isinstance(call, Builtin):
+            if missing := [name for name in call.required if not tool_input.get(name)]:
+                return Outcome(f"the call has no `{missing[0]}`")
             return Outcome(str(call.output), call.output)
         if isinstance(call, McpCall):
             return self._mcp(call, tool_input, call_id, thread)
-        command = tool_input.get("command") if isinstance(tool_input, dict) else None
-        if not isinstance(command, str):
-            return Outcome("a hook's updatedInput has no `command` string")
+        command = tool_input["command"]
         if isinstance(call, Patch):
             return self._patch(command, call_id, thread)
         thread.log_item(
@@ -68,7 +111,8 @@ class Tools:
             aggregated_output=call.output,
             exit_code=call.exit_code,
         )
-        return Outcome(call.output, call.output)
+        response = _shell_response(call.output)
+        return Outcome(response, response)
 
     def _patch(self, text: str, call_id: str, thread: ReplayedThread) -> Outcome:
         try:
@@ -103,4 +147,5 @@ class Tools:
             status="failed" if failed else "completed",
             result=result,
         )
-        return Outcome(result_text(result), None if failed else result)
+        text = _without_middle(_mcp_text(result, call.code_mode), MCP_OUTPUT_BYTES)
+        return Outcome(text, None if failed else result)

@@ -1,10 +1,11 @@
 """Drive hooks through a thread, one step at a time, on either engine."""
 
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 from ..generator.events import PINNED_VERSION, Version
 from ..generator.handlers import Handler
@@ -20,6 +21,7 @@ from .sandbox_config import is_codex_file, merged_table, set_config
 from .scenario import Builtin, Engine, McpCall, Patch, Shell, Source, ToolCall, Trigger, Trust
 
 EngineName = Literal["replay", "codex"]
+_Given = TypeVar("_Given")
 
 DEFAULT_PROMPT = "Go on."
 DEFAULT_MESSAGE = "Done."
@@ -48,9 +50,12 @@ class Rig:
         budget_ms: float | None = None,
         deadline: float = 120,
         argv: Callable[[Handler], Sequence[str]] = shell_argv,
+        root: Path = Path(),
     ) -> None:
         if engine not in ("replay", "codex"):
             raise HarnessError(f"there is no engine called {engine!r}; choose replay or codex")
+        if trust not in ("bypass", "config"):
+            raise HarnessError(f"{trust!r} is not a kind of trust; choose bypass or config")
         self.sandbox = sandbox
         self.engine = engine
         self.codex = codex
@@ -60,12 +65,15 @@ class Rig:
         self.budget_ms = budget_ms
         self.deadline = deadline
         self.argv = argv
+        # Where a relative path is looked for when the current folder lacks it.
+        self.root = root
         # Every run so far, those of implied steps included.
         self.history: list[HookRun] = []
         self._started: Engine | None = None
         # The current thread, followed by the subagents that are at work below it.
         self._threads: list[_Thread] = []
         self._ended: list[str] = []
+        self._copies: set[Path] = set()
 
     def load(self, hooks: str | Path | Mapping[str, Any]) -> Self:
         """Put a hooks.json, config.toml, project, Codex home or plugin into the sandbox, or a document.
@@ -73,7 +81,7 @@ class Rig:
         The next step starts a new thread, because a thread keeps the hooks that it started with.
         """
         self.abandon()
-        load_hooks(hooks, self.sandbox, self.codex_version)
+        load_hooks(self._located(hooks), self.sandbox, self.codex_version, self._copies)
         return self
 
     def serve(self, name: str, argv: Sequence[str | Path], env: Mapping[str, str] | None = None) -> Self:
@@ -142,6 +150,8 @@ class Rig:
         if not is_real and not isinstance(result, dict):
             result = {"content": [{"type": "text", "text": "ok" if result is None else result}]}
         assert not isinstance(result, str)
+        if result is not None and not isinstance(result.get("content"), list):
+            raise HarnessError("an MCP result has a `content` list; give a whole result, or its text alone")
         return self.call(McpCall(server, tool, dict(arguments or {}), result, code_mode=self.code_mode))
 
     def tool(self, name: str, arguments: Mapping[str, Any], *, output: Any = "") -> Result:
@@ -200,7 +210,7 @@ class Rig:
         engine = self._engine
         if not isinstance(engine, ReplayEngine):
             raise HarnessError("the real Codex writes its own payloads; mark this test engine='replay'")
-        return self._take(lambda: engine.send(payload, event), moves_turn=False)
+        return self._take(lambda: engine.send(self._located(payload), event), moves_turn=False)
 
     def abandon(self) -> None:
         """Leave the current thread wherever it stands. The next step starts a new one."""
@@ -231,8 +241,13 @@ class Rig:
                     self.sandbox, binary, self.code_mode, self.trust, lambda: self.deadline
                 )
             else:
-                self._started = ReplayEngine(self.sandbox, self.codex_version, self.argv)
+                self._started = ReplayEngine(self.sandbox, self.codex_version, self.code_mode, self.argv)
         return self._started
+
+    def _located(self, given: _Given) -> _Given | Path:
+        if isinstance(given, str | Path) and not os.path.exists(given) and os.path.exists(self.root / given):
+            return self.root / given
+        return given
 
     def _thread(self) -> _Thread:
         if not self._threads:

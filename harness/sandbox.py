@@ -63,6 +63,11 @@ class Sandbox:
     # The whole environment of Codex and its hooks. Change it before the first step.
     env: dict[str, str]
 
+    @property
+    def codex_home_for_codex(self) -> Path:
+        """Its home as Codex spells it: links are resolved only when CODEX_HOME names it."""
+        return self.codex_home.resolve() if "CODEX_HOME" in self.env else self.codex_home
+
     def file_states(self) -> FileStates:
         """Each file's time and size, to pass to `written_since`."""
         states: FileStates = {}

@@ -1,6 +1,8 @@
 """Read and change the Codex configuration inside a sandbox."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ from ..generator.codex_config import disabling_flag, table
 from ..generator.events import Version
 from ..generator.handlers import Handler
 from ..generator.hookfile import read_hook_file
+from ..generator.trust import is_enabled, trust_key, trust_record
 from ..hooks.toml_files import read_toml
 from .errors import HarnessError
 from .sandbox import Sandbox
@@ -58,21 +61,40 @@ def active_handlers(sandbox: Sandbox, version: Version) -> list[Handler]:
     """The handlers that a new thread would have, trust aside."""
     if disabling_flag({"features": merged_table(sandbox, "features")}):
         return []
-    paths = [path for folder in config_folders(sandbox) for path in layer_files(folder)]
-    return [handler for path in paths for handler in read_hook_file(path, version).handlers]
+    user, folders = read_config(sandbox.codex_home), config_folders(sandbox)
+    paths = [path for folder in [sandbox.codex_home_for_codex, *folders[1:]] for path in layer_files(folder)]
+    handlers = [handler for path in paths for handler in read_hook_file(path, version).handlers]
+    return [handler for handler in handlers if is_enabled(trust_record(user, trust_key(handler)))]
 
 
 def set_config(sandbox: Sandbox, *keys: str, value: Any) -> None:
     """Set one key in the sandbox's own config.toml."""
     if table(read_config(sandbox.codex_home), *keys[:-1]).get(keys[-1]) == value:
         return
-    path = sandbox.codex_home / "config.toml"
+    with edit_config(sandbox, sandbox.codex_home) as holder:
+        for key in keys[:-1]:
+            holder = holder.setdefault(key, {})
+        holder[keys[-1]] = value
+
+
+@contextmanager
+def edit_config(sandbox: Sandbox, folder: Path) -> Iterator[Any]:
+    """The config.toml in `folder`, saved afterwards with its comments."""
+    path = folder / "config.toml"
     document = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
-    holder: Any = document
-    for key in keys[:-1]:
-        holder = holder.setdefault(key, {})
-    holder[keys[-1]] = value
-    path.write_bytes(document.as_string().encode())
+    yield document
+    replace_file(sandbox, path, document.as_string().encode())
+
+
+def replace_file(sandbox: Sandbox, path: Path, data: bytes | None) -> None:
+    """Write or remove a file, and never the user's original to which a link in the sandbox leads."""
+    if not path.parent.resolve().is_relative_to(sandbox.root):
+        raise HarnessError(
+            f"{path.parent} is a link that leaves the sandbox; load the folder that it leads to"
+        )
+    path.unlink(missing_ok=True)
+    if data is not None:
+        path.write_bytes(data)
 
 
 def read_config(folder: Path) -> dict[str, Any]:

@@ -55,6 +55,8 @@ class Builtin(Call):
     name: str
     arguments: dict[str, Any]
     output: Any = ""
+    # The arguments without which the tool fails.
+    required: tuple[str, ...] = ()
 
 
 ToolCall = Shell | Patch | McpCall | Builtin

@@ -34,7 +34,7 @@ class Model:
         self.server = ModelServer(self.requests.put, lambda *_: None)
         ours = {"command": SERVER[0], "args": SERVER[1:], "env_vars": ["CODEX_HOME"], "required": True}
         ours |= {"default_tools_approval_mode": "approve"} if approved else {}
-        self.settings = confining_settings(sandbox, self.server.url, code_mode)
+        self.settings = confining_settings(self.server.url, code_mode)
         self.settings["mcp_servers"] = {"context-mode": ours}
         self.request = None
 

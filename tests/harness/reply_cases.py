@@ -2,6 +2,7 @@
 
 import json
 import random
+import shlex
 from typing import NamedTuple
 
 
@@ -184,3 +185,15 @@ def generated_replies(event, count, seed=0):
         inner = specific(event, **some(own, 0.6)) if own and chance.random() < 0.7 else {}
         replies.append(says(some(top, 0.15 if event in ("PreToolUse", "PermissionRequest") else 0.4) | inner))
     return replies
+
+
+def handler(reply, **fields):
+    def printed(data):
+        text = "".join(
+            chr(byte) if 32 <= byte < 127 and byte not in b"%\\-" else f"\\{byte:03o}" for byte in data
+        )
+        return f"printf {shlex.quote(text)}"
+
+    ending = f"kill {reply.exit_code} $$" if reply.exit_code < 0 else f"exit {reply.exit_code}"
+    command = f"{printed(reply.stdout)}; {printed(reply.stderr)} >&2; {ending}"
+    return {"type": "command", "command": command, "timeout": 30, **fields}

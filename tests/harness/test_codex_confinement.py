@@ -1,6 +1,7 @@
 """A test of a guard must be harmless when the guard fails."""
 
 import json
+import socket
 import sys
 
 import psutil
@@ -70,3 +71,17 @@ def test_the_deadline_ends_a_step_and_leaves_no_process(hookrig):
     hook = psutil.Process(int((hookrig.sandbox.cwd / "pid").read_text()))
     hookrig.close()
     assert not psutil.wait_procs([hook], timeout=5)[1] or hook.status() == psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.parametrize("started", [False, True], ids=["at-first", "in-a-later-thread"])
+def test_a_server_with_an_address_is_not_contacted_and_can_be_stood_in_for(hookrig, started):
+    if started:
+        hookrig.start()
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+        (hookrig.sandbox.codex_home / "config.toml").write_text(f'[mcp_servers.db]\nurl = "{url}"')
+        hookrig.start()
+        assert "stood in" in hookrig.mcp("db", "query", result="stood in").tool_output
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()

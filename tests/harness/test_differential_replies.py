@@ -2,12 +2,11 @@
 
 import itertools
 import os
-import shlex
 import sys
 from pathlib import Path
 
 import pytest
-from reply_cases import Reply, generated_replies, odd_replies, ordinary_replies, says, specific
+from reply_cases import Reply, generated_replies, handler, odd_replies, ordinary_replies, says, specific
 
 from hookrig.generator.events import EVENTS
 from hookrig.harness import Rig, create_sandbox
@@ -90,18 +89,6 @@ def event(request, both):
     if EVENTS[request.param].since > both.version:
         pytest.skip("this Codex does not have the event")
     return request.param
-
-
-def handler(reply, **fields):
-    def printed(data):
-        text = "".join(
-            chr(byte) if 32 <= byte < 127 and byte not in b"%\\-" else f"\\{byte:03o}" for byte in data
-        )
-        return f"printf {shlex.quote(text)}"
-
-    ending = f"kill {reply.exit_code} $$" if reply.exit_code < 0 else f"exit {reply.exit_code}"
-    command = f"{printed(reply.stdout)}; {printed(reply.stderr)} >&2; {ending}"
-    return {"type": "command", "command": command, "timeout": 30, **fields}
 
 
 def verdict(run, sandbox):

@@ -20,7 +20,7 @@ def user(tmp_path):
     sandbox = create_sandbox(tmp_path / "user", "spaces")
     model = ModelServer(lambda request: request.answer(assistant_message(f"See {sandbox.home}/notes.")), None)
     config = {"projects": {str(sandbox.project): {"trust_level": "trusted"}}}
-    for dotted, value in (OFFLINE | confining_settings(sandbox, model.url, code_mode=False)).items():
+    for dotted, value in (OFFLINE | confining_settings(model.url, code_mode=False)).items():
         *tables, key = dotted.split(".")
         (config.setdefault(tables[0], {}) if tables else config)[key] = value
     (sandbox.codex_home / "config.toml").write_text(tomlkit.dumps(config), encoding="utf-8")
@@ -36,7 +36,7 @@ def record(sandbox, *arguments):
     return subprocess.run(argv, env=sandbox.env, cwd=sandbox.cwd, timeout=120, **streams)
 
 
-@pytest.mark.parametrize("options", [[], ["-c", "model_verbosity='low'"]], ids=["plain", "own-config-flag"])
+@pytest.mark.parametrize("options", [[], ["-c", "model_verbosity='low'"], ["-cmodel_verbosity='low'"]])
 def test_a_run_is_saved_scrubbed_and_the_configuration_stays(user, tmp_path, options):
     settings = [user.codex_home / name for name in ("config.toml", "hooks.json")]
     before = [path.read_bytes() for path in settings]

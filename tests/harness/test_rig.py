@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from python_hooks import python_handler, python_hooks
 
@@ -151,3 +152,48 @@ def test_one_payload_can_be_sent_by_name_or_as_bytes(hookrig):
     assert hookrig.send(b"not JSON", event="Stop").failed
     with pytest.raises(HarnessError, match="neither a file nor a recorded payload"):
         hookrig.send("no-such")
+
+
+def write_project(folder, text):
+    (folder / ".git").mkdir(parents=True)
+    (folder / ".codex").mkdir()
+    (folder / "say.txt").write_text(text)
+    hooks = python_hooks(SessionStart="print(open('say.txt').read())")
+    (folder / ".codex" / "hooks.json").write_text(json.dumps(hooks))
+    return folder
+
+
+def test_a_second_project_replaces_the_files_of_the_first(rig, tmp_path):
+    for name in ("one", "two"):
+        assert rig.load(write_project(tmp_path / name, name)).start().context == name
+
+
+@posix
+def test_a_linked_configuration_is_never_written_through(hookrig, tmp_path):
+    original = tmp_path / "dotfiles.toml"
+    original.write_text("# mine")
+    for name in ("config.toml", "hooks.json"):
+        (hookrig.sandbox.codex_home / name).symlink_to(original)
+    hookrig.load({"hooks": {}}).serve("echo", ECHO_SERVER)
+    assert original.read_text() == "# mine"
+
+
+@posix
+@pytest.mark.hookrig(engine="replay")
+def test_what_a_hook_left_running_ends_with_the_rig(hookrig):
+    handler = {"type": "command", "command": "sleep 600 >/dev/null 2>&1 & echo $!"}
+    hookrig.load({"hooks": {"SessionStart": [{"hooks": [handler]}]}})
+    child = psutil.Process(int(hookrig.start().context))
+    hookrig.close()
+    assert not psutil.wait_procs([child], timeout=2)[1] or child.status() == psutil.STATUS_ZOMBIE
+
+
+def test_an_mcp_result_without_content_is_refused(hookrig):
+    with pytest.raises(HarnessError, match="`content` list"):
+        hookrig.mcp("db", "query", result={"rows": []})
+
+
+@pytest.mark.hookrig(engine="replay")
+def test_text_that_codex_could_never_send_is_refused(hookrig):
+    with pytest.raises(HarnessError, match="valid Unicode"):
+        hookrig.shell("cat latin1.txt", output=b"citt\xe0".decode(errors="surrogateescape"))
