@@ -1,6 +1,7 @@
 """Collect `*.hookrig.toml` files as tests, for authors who write no Python."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -91,7 +92,7 @@ class CaseFile(pytest.Module):
             cases = msgspec.convert(read_toml(str(self.path)), Cases)
             for case in cases.case:
                 _validate(case, cases)
-                name = "test_" + re.sub(r"\W+", "_", case.name).strip("_")
+                name = "test_" + re.sub(r"\W+", "_", unicodedata.normalize("NFC", case.name)).strip("_")
                 if hasattr(module, name):
                     raise ValueError(f"two cases are called {case.name!r}; rename one")
                 setattr(module, name, _test_function(name, case, cases, self.path.parent))
@@ -109,6 +110,8 @@ def _validate(case: Case, cases: Cases) -> None:
     for step in case.steps or [case]:
         if len(step.actions) != 1:
             raise ValueError(f"each step of case {case.name!r} needs exactly one of {', '.join(ACTIONS)}")
+        if (step.output or step.exit_code) and step.shell is None:
+            raise ValueError(f"case {case.name!r} has `output` or `exit_code`, which only `shell` takes")
         if step.expect == Expect():
             raise ValueError(
                 f"case {case.name!r} has an empty `expect`; fill it, or remove it for a snapshot"

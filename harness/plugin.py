@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-import re
+from argparse import ArgumentTypeError
 from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from .errors import HarnessError
+
 # Every pytest run on the machine loads this module, so the harness is imported only by tests that use it.
 if TYPE_CHECKING:
+    from ..generator.events import Version
     from .rig import Rig
 
 CASE_FILE_SUFFIX = ".hookrig.toml"
@@ -28,8 +31,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add(
         "--hookrig-codex", metavar="PATH", help="the Codex binary (default: HOOKRIG_CODEX, or the pinned one)"
     )
-    add("--hookrig-codex-version", metavar="X.Y.Z", help="the version whose payloads and rules replay uses")
+    add(
+        "--hookrig-codex-version", metavar="X.Y.Z", type=_version, help="whose payloads and rules replay uses"
+    )
     add("--hookrig-table", action="store_true", help="print each hook's time in each layout")
+
+
+def _version(text: str) -> Version:
+    from ..generator.events import parse_version
+    from .payloads import payload_names
+
+    try:
+        payload_names(version := parse_version(text))
+    except (ValueError, HarnessError) as error:
+        raise ArgumentTypeError(str(error)) from error
+    return version
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -78,7 +94,6 @@ def hookrig(
     request: pytest.FixtureRequest, hookrig_layout: str, tmp_path_factory: pytest.TempPathFactory
 ) -> Iterator[Rig]:
     """Drives hooks in a sandbox of their own."""
-    from ..generator.events import parse_version
     from .rig import Rig
     from .sandbox import create_sandbox
 
@@ -86,33 +101,50 @@ def hookrig(
     settings = {
         "engine": option("hookrig_engine"),
         "codex": option("hookrig_codex"),
+        "root": request.config.rootpath,
         **_settings(request.node),
     }
     settings.pop("layouts", None)
     if version := option("hookrig_codex_version"):
-        settings["codex_version"] = parse_version(version)
+        settings["codex_version"] = version
     if "snapshot" in request.fixturenames:
-        _share_snapshot(request.getfixturevalue("snapshot"), hookrig_layout)
+        from .shared_snapshots import share_between_layouts
+
+        share_between_layouts(request.getfixturevalue("snapshot"), hookrig_layout)
     with Rig(create_sandbox(tmp_path_factory.mktemp("rig"), hookrig_layout), **settings) as rig:
         request.node.stash[_RIG] = rig
         yield rig
 
 
-def _share_snapshot(snapshot: Any, layout: str) -> None:
-    """Take the layout out of the snapshot's name, so that every layout must give the same result."""
-    location = snapshot.test_location
-    if "hookrig_layout" in getattr(getattr(location.item, "callspec", None), "params", ()):
-        name = re.escape(layout)
-        shared = re.sub(rf"\[{name}\]$|-{name}(?=[-\]])|(?<=\[){name}-", "", location.testname, count=1)
-        object.__setattr__(location, "testname", shared)
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    yield
+    if (rig := item.stash.get(_RIG, None)) and (snapshot := getattr(item, "funcargs", {}).get("snapshot")):
+        from .shared_snapshots import require_agreement
+
+        require_agreement(snapshot, rig.sandbox.layout, item.config)
+
+
+def _drop_our_frames(excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+    """A refusal's message says it all, and the frames below the step would bury it."""
+    rig_file = str(Path(__file__).with_name("rig.py"))
+    frame = excinfo.tb
+    while frame.tb_next and frame.tb_next.tb_frame.f_code.co_filename != rig_file:
+        frame = frame.tb_next
+    frame.tb_next = None
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    refused = call.excinfo is not None and call.excinfo.errisinstance(HarnessError)
+    if refused and call.excinfo and not item.config.getoption("fulltrace"):
+        _drop_our_frames(call.excinfo)
     report = yield
     rig = item.stash.get(_RIG, None)
     if rig and report.when == "call":
-        if report.failed:
+        if report.failed and (rig.history or not refused):
             runs = "\n\n".join(run.describe() for run in rig.history[-REPORTED_RUNS:])
             title = f"hookrig: {rig.engine} engine, {rig.sandbox.layout} layout"
             report.sections.append((title, runs or "No hook ran. `hookrig lint` finds what Codex ignores."))

@@ -173,6 +173,8 @@ def test_an_expected_status_needs_a_hook_to_have_run(project):
         ('prompt = "Hello."', 'promt = "Hello."', "*unknown field `promt`*"),
         ('prompt = "Hello."', "", "*needs exactly one of start, prompt*"),
         ("two steps", "perché 提示", "*two cases are called*"),
+        ("two steps", "perche\u0301 提示", "*two cases are called*"),
+        ('prompt = "Hello."', 'prompt = "Hello."\nexit_code = 1', "*only `shell` takes*"),
         ('"unicode"', '"chinese"', "*no layout called 'chinese'*"),
         ("[[case]]", "[[case]", "*not valid TOML*line 4*"),
     ],
@@ -182,3 +184,30 @@ def test_a_faulty_case_file_names_its_fault(project, old, new, message):
     result = project.run()
     result.assert_outcomes(errors=1)
     result.stdout.fnmatch_lines([message])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+def test_updating_fails_where_the_layouts_disagree(accepted):
+    accepted.configure(command=f"test -d $HOME && {posix_command(accepted.argv)}")
+    result = accepted.run("--snapshot-update")
+    result.assert_outcomes(passed=2, failed=2)
+    result.stdout.fnmatch_lines(["the layouts plain and spaces give different results", "+*: blocked"])
+
+
+def test_a_path_is_also_found_from_the_rootdir(accepted, monkeypatch):
+    accepted.write("pytest.ini", "")
+    monkeypatch.chdir("my hooks")
+    accepted.run("..", "-k", "plain").assert_outcomes(passed=1)
+
+
+def test_a_refusal_is_shown_without_the_frames_of_the_harness(project):
+    project.write("test_hint.py", TEST.replace("hooks.json", "missing.json"))
+    output = project.run("-x").stdout
+    output.fnmatch_lines(["E *missing.json does not exist*"])
+    output.no_fnmatch_line("*targets.py*")
+    output.no_fnmatch_line("No hook ran*")
+
+
+@pytest.mark.parametrize("version", ["new", "0.1.0"])
+def test_a_bad_version_is_a_usage_error(project, version):
+    assert project.run(f"--hookrig-codex-version={version}").ret == pytest.ExitCode.USAGE_ERROR
