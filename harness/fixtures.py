@@ -45,7 +45,8 @@ def _trust(binary: Path, settings: dict[str, Any], root: Path) -> dict[str, Any]
 
 def _with_flags(arguments: Sequence[str], flags: list[str]) -> list[str]:
     # A -c after a subcommand makes Codex forget those before it, so ours go beside the user's last one.
-    places = [index for index, word in enumerate(arguments) if re.fullmatch("-c|--config(=.*)?", word)]
+    options = itertools.takewhile(lambda word: word != "--", arguments)
+    places = [index for index, word in enumerate(options) if re.match("-c|--config(=|$)", word)]
     place = places[-1] if places else 0
     return [*arguments[:place], *flags, *arguments[place:]]
 
