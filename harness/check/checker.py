@@ -15,7 +15,7 @@ from ..isolation.workspace import Workspace
 from ..lint import lint_targets
 from ..sandbox import LAYOUTS
 from ..targets import Target
-from .foreign import foreign_fields, foreign_variables
+from .foreign import foreign_fields, foreign_tool_names, foreign_variables
 from .habits import endless_stop, missed_budget, stray_children
 from .layouts import BUSIEST_LAYOUTS, LayoutCheck
 from .sightings import Sighting, combine
@@ -77,6 +77,7 @@ class Check:
         yield from endless_stop(stage, survey)
         yield from stray_children(stage, survey)
         yield from foreign_fields(stage, survey)
+        yield from foreign_tool_names(stage, survey)
         yield from foreign_variables(stage, survey)
         if self.budget_ms is not None:
             yield from missed_budget(stage, survey, self.budget_ms)

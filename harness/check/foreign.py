@@ -10,6 +10,7 @@ from .survey import PLAIN, Survey, one_of_each
 from .symptoms import Symptom
 
 _ROOT_VARIABLE = re.compile(r"\b(?:CLAUDE|CODEX|CURSOR|GEMINI)_(?:PROJECT|WORKSPACE|REPO)_(?:DIR|ROOT)\b")
+_EDIT_TOOL = re.compile(r"""["'](Edit|Write)["']""")
 ROUNDS = 5
 
 # Each row: the payloads, what Claude Code sends, the signs that a hook knows Codex's form too, and that form.
@@ -48,6 +49,25 @@ def foreign_fields(stage: Stage, survey: Survey) -> Iterator[Sighting]:
             yield sighting(
                 stage, outcomes[0], Symptom("payload-misread", ending, message, f"In Codex, {truth}.")
             )
+
+
+def foreign_tool_names(stage: Stage, survey: Survey) -> Iterator[Sighting]:
+    """A hook that is matched as Edit or Write, and then expects that name in the payload."""
+    source = "\n".join(stage.workspace.blueprint.sources[survey.handler].values())
+    patches = [outcome for outcome in survey.outcomes if outcome.payload.get("tool_name") == "apply_patch"]
+    found = _EDIT_TOOL.search(source)
+    if not (found and patches and found[1] in (survey.handler.matcher or "") and "tool_name" in source):
+        return
+    if (
+        "apply_patch" not in source
+        and not survey.activity.written
+        and all(each.is_silent for each in patches)
+    ):
+        message = (
+            f"the hook waits for the tool name {found[1]}, but Codex sends apply_patch, so it ignores edits"
+        )
+        fix = f"Test for apply_patch; {_FOREIGN_FIELDS[0][3]}."
+        yield sighting(stage, patches[0], Symptom("payload-misread", "-patch", message, fix))
 
 
 def foreign_variables(stage: Stage, survey: Survey) -> Iterator[Sighting]:

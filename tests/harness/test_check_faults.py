@@ -44,6 +44,15 @@ FAULTS = {
             "rejected-reply",
             hook("PreToolUse", """echo '{"decision": "approve"}'""", matcher="mcp__db__query"),
         ),
+        "claude-tool": (
+            "payload-misread",
+            hook(
+                "PreToolUse",
+                READ + "sys.exit(2 * (payload['tool_name'] == 'Write'))",
+                matcher="Write",
+                suffix="py",
+            ),
+        ),
         "claude-field": (
             "payload-misread",
             hook(
