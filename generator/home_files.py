@@ -43,10 +43,12 @@ def read_text(path: Path) -> str | None:
 
 @contextmanager
 def locked(home: CodexHome) -> Iterator[None]:
-    home.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    home.our_folder.mkdir(mode=0o700, exist_ok=True)
+    _make_folder(home.path)
+    _make_folder(home.our_folder)
+    lock = home.our_folder / "install.lock"
     try:
-        with filelock.FileLock(home.our_folder / "install.lock", timeout=LOCK_SECONDS):
+        with filelock.FileLock(lock, timeout=LOCK_SECONDS):
+            _copy_owner(home.our_folder, lock)
             yield
     except filelock.Timeout:
         raise Refusal(f"Another hookrig is changing {home.path}. Try again when it has finished.") from None
@@ -69,8 +71,9 @@ def back_up(home: CodexHome, changes: Sequence[FileChange]) -> Path | None:
     if not existing:
         return None
     backups = home.our_folder / "backups"
-    backups.mkdir(mode=0o700, exist_ok=True)
+    _make_folder(backups)
     folder = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()), dir=backups))
+    _copy_owner(backups, folder)
     for name, text in existing.items():
         _write(folder / name, text)
     return folder
@@ -107,8 +110,9 @@ def _replace(target: Path, content: bytes) -> None:
     descriptor, temporary = tempfile.mkstemp(prefix=f".{target.name}.", dir=target.parent)
     try:
         with open(descriptor, "wb") as file:
+            _copy_owner(target if target.exists() else target.parent, temporary)
             if target.exists():
-                _copy_permissions(target, temporary)
+                shutil.copystat(target, temporary)
             file.write(content)
             file.flush()
             os.fsync(descriptor)
@@ -118,10 +122,16 @@ def _replace(target: Path, content: bytes) -> None:
         raise
 
 
-def _copy_permissions(source: Path, destination: str) -> None:
-    if hasattr(os, "chown"):
+def _make_folder(path: Path) -> None:
+    with suppress(FileExistsError):
+        path.mkdir(mode=0o700, parents=True)
+        _copy_owner(path.parent, path)
+
+
+def _copy_owner(source: Path, destination: Path | str) -> None:
+    """Root, as in a Dockerfile, must not leave private files that the home's owner cannot read."""
+    if hasattr(os, "lchown"):
         status = source.stat()
-        # Only root may give a file away, and only root is likely to be editing somebody else's.
-        with suppress(PermissionError):
-            os.chown(destination, status.st_uid, status.st_gid)
-    shutil.copystat(source, destination)
+        # Only root may give a file away, and some file systems have no owners.
+        with suppress(OSError):
+            os.lchown(destination, status.st_uid, status.st_gid)

@@ -191,6 +191,16 @@ def test_links_and_permissions_survive(sandbox):
         assert modes == [0o664, 0o640, 0o600]
 
 
+@pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="only root can write for another user")
+def test_what_root_installs_belongs_to_the_owner_of_the_home(sandbox):
+    home = sandbox.root / "somebody"
+    home.mkdir()
+    os.chown(home, 1234, 1234)
+    for pack in ("sophia", "context"):
+        install(sandbox, "--home", home, "--pack", pack)
+    assert {(path.stat().st_uid, path.stat().st_gid) for path in home.rglob("*")} == {(1234, 1234)}
+
+
 def test_installs_at_the_same_time_lose_nothing(sandbox):
     lasting_python()
     with ThreadPoolExecutor() as pool:
