@@ -8,6 +8,7 @@ from ...generator.codex_config import table
 from ...generator.ownership import SERVER_ARGUMENTS, SERVER_NAME, is_our_server
 from ...generator.server_entry import SERVER, SHARED_VARIABLES, passed_variables, split_data_root
 from ...generator.trust import is_enabled
+from ...hooks.context.data import data_root
 from ..errors import HarnessError
 from ..findings import Finding
 from ..rpc import RpcProcess
@@ -36,7 +37,7 @@ def check_server(setup: Setup, sandbox: Sandbox) -> tuple[ServerCheck, list[Find
         findings.append(Finding(rule, severity, setup.home.config_file, line, message, fix, detail=detail))
 
     if not check.registered:
-        state = "is another program than ours" if entry else "is not registered"
+        state = "was not set up by hookrig install" if entry else "is not registered"
         report("server-missing", f"the MCP server {SERVER_NAME} {state}", reinstall)
         return check, findings
     if not is_enabled(entry):
@@ -48,6 +49,10 @@ def check_server(setup: Setup, sandbox: Sandbox) -> tuple[ServerCheck, list[Find
     for name in split_data_root(entry, setup.home):
         message = f"`env` sets {name} for the server alone, so it and the hooks keep separate data"
         report("split-data-root", message, f"Remove it there, and set {name} where you start Codex.")
+    try:
+        data_root()
+    except ValueError as error:
+        report("bad-data-root", str(error), "Correct it where you start Codex.")
     try:
         _start(entry, setup, sandbox, check)
     except HarnessError as error:

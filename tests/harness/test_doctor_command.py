@@ -257,6 +257,12 @@ def test_the_servers_registration_is_checked(sandbox):
     assert rules(doctor(sandbox)) == ["server-missing"]
 
 
+def test_a_data_root_that_the_hooks_refuse_is_a_problem(sandbox):
+    install(sandbox, "context")
+    sandbox.env["CONTEXT_MODE_DIR"] = "relative"
+    assert rules(doctor(sandbox)) == ["bad-data-root"]
+
+
 def test_a_plugin_beside_a_manual_install_is_a_duplicate(sandbox):
     install(sandbox, "context")
     cache = sandbox.codex_home / "plugins" / "cache" / "market" / "context-mode"
