@@ -21,12 +21,12 @@ WEIGHTS = {
     "against": -3,
 }
 THRESHOLD = 6
-# The most that the linear model adds: as a rule, and in a prompt of plain coding work with no clear signal.
-LIKENESS_POINTS = 7
+# What certainty of the linear model is worth: as a rule, and in plain coding work with no clear signal.
+LIKENESS_POINTS = 6
 CAUTIOUS_POINTS = 3
 # What it takes off when a route is this unlikely, and needing no hint is this likely.
 DOUBT_POINTS = -4
-UNLIKELY = 0.1
+UNLIKELY = 0.25
 LIKELY = 0.75
 MAX_DOUBTED_REQUESTS = 2
 MAX_WEAK_SIGNALS = 2

@@ -34,6 +34,8 @@ def split(text: str) -> list[str]:
     for piece in re.findall(WORD, text):
         if piece.isalpha() or len(piece) == 1 or _is_location(piece):
             pieces.append(piece)
+        elif piece.endswith("'ll"):
+            pieces += [piece[:-3], "will"]
         elif "'" in piece:
             pieces.append(piece.replace("'", "") if piece[-1] == "t" else piece.partition("'")[0])
         else:

@@ -28,6 +28,6 @@ def test_the_wording_of_every_hint(hookrig, snapshot):
         "Take a screenshot of the home page. Esporta il riepilogo in un foglio di calcolo.",
         "Flatten this branch of the if.",
     ]
-    hints = [hookrig.prompt(prompt).context.splitlines() for prompt in prompts]
+    hints = [sorted(hookrig.prompt(prompt).context.splitlines()) for prompt in prompts]
     assert len({line for lines in hints for line in lines}) == 14
     assert dict(zip(prompts, hints, strict=True)) == snapshot

@@ -41,6 +41,8 @@ def test_the_tuning_prompts_stay_right(projects):
         ("non committare niente", []),
         ("leave the database alone and fix the loop", []),
         ("不要查数据库", []),
+        ("I'll open the PR myself, just fix the lint error", []),
+        ("fai scrivere i test a un sottoagente", ["subagent"]),
         ("don't forget to commit", ["git"]),
         ("I don't remember what we decided", ["memory"]),
         ("don't paste the whole file", ["tokens"]),
