@@ -85,7 +85,8 @@ def _scan(reader: Reader, text: str) -> Node | None:
         _refuse(reader, error.line, error.reason)
     except JsonError as error:
         cause = f"invalid JSON (column {error.column}: {error.reason})"
-        reader.reject("invalid-json", Node("null", error.line), cause, "Correct the syntax.")
+        fix = "Correct the syntax." if text.strip() else 'Delete the file, or write {"hooks": {}}.'
+        reader.reject("invalid-json", Node("null", error.line), cause, fix)
     except TomlError as error:
         cause = f"invalid TOML ({error.reason})"
         reader.reject("invalid-toml", Node("null", error.line), cause, "Correct the syntax.")

@@ -5,6 +5,7 @@ from typing import Any
 from uuid import uuid4
 
 from .model_server import Item
+from .replayed_thread import new_call_id
 from .sandbox import Sandbox
 from .scenario import Builtin, McpCall, Patch, Shell, ToolCall
 
@@ -13,7 +14,12 @@ YIELD_MS = 30_000
 
 
 def function_call(name: str, arguments: dict[str, Any], namespace: str | None = None) -> Item:
-    item = {"type": "function_call", "call_id": _call_id(), "name": name, "arguments": json.dumps(arguments)}
+    item = {
+        "type": "function_call",
+        "call_id": new_call_id(),
+        "name": name,
+        "arguments": json.dumps(arguments),
+    }
     return item | {"namespace": namespace} if namespace else item
 
 
@@ -61,11 +67,7 @@ def _name_and_arguments(call: ToolCall, sandbox: Sandbox) -> tuple[str, Any]:
 
 
 def _custom_call(name: str, text: str) -> Item:
-    return {"type": "custom_tool_call", "call_id": _call_id(), "name": name, "input": text}
-
-
-def _call_id() -> str:
-    return f"call_{uuid4().hex[:24]}"
+    return {"type": "custom_tool_call", "call_id": new_call_id(), "name": name, "input": text}
 
 
 def item_text(item: Item) -> str:

@@ -84,14 +84,16 @@ class McpServers:
                     raise HarnessError(f"no stdio MCP server called {name!r} is configured")
                 server = RpcProcess(f"the MCP server {name}", command.argv, command.env, command.cwd)
                 self._running[name] = server
-                client = {"name": "hookrig", "version": "1"}
-                server.request(
-                    "initialize",
-                    {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client},
-                    30,
-                )
-                server.send({"method": "notifications/initialized"})
+                shake_hands(server)
             return self._running[name]
+
+
+def shake_hands(server: RpcProcess) -> None:
+    """Begin an MCP session in the protocol version that Codex asks for."""
+    client = {"name": "hookrig", "version": "1"}
+    params = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    server.request("initialize", params, 30)
+    server.send({"method": "notifications/initialized"})
 
 
 def result_text(result: dict[str, Any]) -> str:

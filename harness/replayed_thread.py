@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from ..generator.events import PINNED_VERSION, Version
-from .payloads import Payload, encode_payload, find_template, rollout_templates
+from .payloads import Payload, encode_payload, rollout_templates
 from .placeholders import fill_placeholders
 from .sandbox import Sandbox
 
@@ -138,9 +138,3 @@ def fill_payload(template: Payload, sandbox: Sandbox, version: Version = PINNED_
             "assistant", template.get("last_assistant_message") or "I will start with the file."
         )
     return thread.fill(template)
-
-
-def recorded_payload(
-    name_or_path: str | Path, sandbox: Sandbox, version: Version = PINNED_VERSION
-) -> Payload:
-    return fill_payload(find_template(name_or_path, version), sandbox, version)

@@ -10,6 +10,7 @@ from typing import Any, Literal, Self, TypeVar
 from ..generator.events import PINNED_VERSION, Version
 from ..generator.handlers import Handler
 from .codex_binary import find_codex
+from .codex_files import is_codex_file
 from .errors import HarnessError
 from .launch import shell_argv
 from .loading import load_hooks
@@ -17,7 +18,7 @@ from .normalise import normalise
 from .replay_engine import ReplayEngine
 from .results import HookRun, Result, Step
 from .sandbox import Sandbox
-from .sandbox_config import is_codex_file, merged_table, set_config
+from .sandbox_config import merged_table, set_config
 from .scenario import Builtin, Engine, McpCall, Patch, Shell, Source, ToolCall, Trigger, Trust
 
 EngineName = Literal["replay", "codex"]

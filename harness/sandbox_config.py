@@ -1,6 +1,5 @@
 """Read and change the Codex configuration inside a sandbox."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,24 +16,6 @@ from ..hooks.toml_files import read_toml
 from .errors import HarnessError
 from .sandbox import Sandbox
 from .targets import layer_files
-
-# What Codex itself keeps at the top of its home, and in the temporary folder.
-_CODEX_FILES = re.compile(
-    r"(archived_)?sessions|skills|shell_snapshots|\.?tmp|log|cache|installation_id|config\.toml|[\w-]+-locks"
-    r"|\.\w+_migration|\w+_\d+\.sqlite.*|session_index\.jsonl"
-)
-_CODEX_TEMPORARY_FILES = re.compile(r"codex-.*|hook_outputs")
-
-
-def is_codex_file(path: Path, sandbox: Sandbox) -> bool:
-    """Whether `path`, a real path in the sandbox, is one that Codex writes for itself."""
-    for folder, names in (
-        (sandbox.codex_home.resolve(), _CODEX_FILES),
-        (sandbox.temp, _CODEX_TEMPORARY_FILES),
-    ):
-        if path.is_relative_to(folder):
-            return bool(names.fullmatch(path.relative_to(folder).parts[0]))
-    return False
 
 
 def config_folders(sandbox: Sandbox) -> list[Path]:

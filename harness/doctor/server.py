@@ -11,6 +11,7 @@ from ...generator.trust import is_enabled
 from ...hooks.context.data import data_root
 from ..errors import HarnessError
 from ..findings import Finding
+from ..mcp_client import shake_hands
 from ..rpc import RpcProcess
 from ..rules import Severity
 from ..sandbox import Sandbox
@@ -69,10 +70,6 @@ def _start(entry: dict[str, Any], setup: Setup, sandbox: Sandbox, check: ServerC
     started = time.perf_counter()
     # The table's own `env` is left out, since it could point the server at the user's data.
     with RpcProcess(SERVER_NAME, argv, sandbox.env, cwd) as server:
-        client = {"name": "hookrig", "version": "1"}
-        server.request(
-            "initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}, 30
-        )
-        server.send({"method": "notifications/initialized"})
+        shake_hands(server)
         check.tools = [tool["name"] for tool in server.request("tools/list", {}, 30)["tools"]]
         check.starts, check.start_ms = True, round((time.perf_counter() - started) * 1000)

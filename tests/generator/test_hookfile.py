@@ -202,3 +202,8 @@ def test_all_faults_are_reported_at_once():
 def test_a_handler_matches_its_own_event_and_subject(payload, expected):
     handler = parse(with_group(f'{{"matcher":"^Edit$","hooks":[{{{COMMAND}}}]}}')).handlers[1]
     assert handler_matches(handler, payload) is expected
+
+
+def test_an_empty_file_has_no_syntax_to_correct():
+    [problem] = parse_hook_file(b"\n", Path("hooks.json")).problems
+    assert problem.fix.startswith("Delete the file")

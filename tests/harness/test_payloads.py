@@ -8,7 +8,7 @@ from hookrig.harness import HarnessError
 from hookrig.harness.codex_binary import codex_version, find_codex
 from hookrig.harness.payloads import PAYLOADS, ROLLOUT_FILE, payload_names, payload_template, read_template
 from hookrig.harness.recording import record_payloads
-from hookrig.harness.replayed_thread import recorded_payload
+from hookrig.harness.replayed_thread import fill_payload
 
 VERSIONS = pytest.mark.parametrize("version", [PINNED_VERSION, NEWEST_VERSION], ids=format_version)
 
@@ -37,7 +37,8 @@ def test_every_event_and_matcher_subject_has_a_payload(version):
 @VERSIONS
 def test_filling_leaves_no_placeholder(hookrig, version):
     for name in payload_names(version):
-        assert "_id>" not in (text := json.dumps(recorded_payload(name, hookrig.sandbox, version)))
+        text = json.dumps(fill_payload(payload_template(name, version), hookrig.sandbox, version))
+        assert "_id>" not in text
         assert "_path>" not in text and "cwd>" not in text and "<uuid>" not in text
 
 
