@@ -7,7 +7,7 @@ from .codex_config import CodexHome, disabling_flag, enabled_plugins, table
 from .hook_slots import Slot, read_slots
 from .hookfile import parse_hook_file
 from .merge import Texts, trust_needed
-from .ownership import SERVER_NAME, is_node_server, is_our_server
+from .ownership import SERVER_NAME, is_node_server, is_our_server, our_server_script
 from .server_entry import OUR_KEYS, server_entry, split_data_root
 from .trust import STATE, is_enabled, trust_record, trust_status
 
@@ -73,7 +73,9 @@ def _handler_changes(old: list[Slot], new: list[Slot]) -> Iterator[str]:
 def _config_changes(before: str | None, after: str | None) -> Iterator[str]:
     was, now = server_entry(before), server_entry(after)
     if is_node_server(was) != is_node_server(now):
-        yield f"config.toml: {'replaced' if is_our_server(now) else 'put back'} the Node {SERVER_NAME} server"
+        verb, other = ("replaced", was) if is_our_server(now) else ("put back", now)
+        kind = "hand-registered" if our_server_script(other) else "Node"
+        yield f"config.toml: {verb} the {kind} {SERVER_NAME} server"
     elif was != now:
         verb = "updated" if was and now else "registered" if now else "removed"
         lost = ", ".join(key for key in was if key not in now and key not in OUR_KEYS)

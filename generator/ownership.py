@@ -1,7 +1,10 @@
 """Tell our handlers and server, and those of the packs' Node versions, from other people's."""
 
+import filecmp
 import re
 import shlex
+import shutil
+import sysconfig
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -69,6 +72,14 @@ def _words_of_one_call(command: str) -> list[str]:
 def is_our_server(entry: dict[str, Any]) -> bool:
     arguments = entry.get("args")
     return isinstance(arguments, list) and arguments[: len(SERVER_ARGUMENTS)] == SERVER_ARGUMENTS
+
+
+def our_server_script(entry: dict[str, Any]) -> str | None:
+    """The path of our `context-mode` command, if the table was written by hand to start that."""
+    ours = shutil.which(SERVER_NAME, path=sysconfig.get_path("scripts"))
+    named = None if entry.get("args") else shutil.which(str(entry.get("command")))
+    # The Node version's command has the same name, and uv copies ours on Windows, so contents decide.
+    return named if named and ours and filecmp.cmp(named, ours) else None
 
 
 def is_node_server(entry: dict[str, Any]) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...generator.codex_config import table
-from ...generator.ownership import SERVER_ARGUMENTS, SERVER_NAME, is_our_server
+from ...generator.ownership import SERVER_ARGUMENTS, SERVER_NAME, is_our_server, our_server_script
 from ...generator.server_entry import SERVER, SHARED_VARIABLES, passed_variables, split_data_root
 from ...generator.trust import is_enabled
 from ...hooks.context.data import data_root
@@ -29,7 +29,7 @@ class ServerCheck:
 
 def check_server(setup: Setup, sandbox: Sandbox) -> tuple[ServerCheck, list[Finding]]:
     entry, line = table(setup.config, *SERVER), line_of(setup.config_file, *SERVER)
-    check, findings = ServerCheck(is_our_server(entry)), []
+    check, findings = ServerCheck(is_our_server(entry) or bool(our_server_script(entry))), []
     reinstall = f"Run: {install_line(setup, 'context')}"
 
     def report(
@@ -38,7 +38,7 @@ def check_server(setup: Setup, sandbox: Sandbox) -> tuple[ServerCheck, list[Find
         findings.append(Finding(rule, severity, setup.home.config_file, line, message, fix, detail=detail))
 
     if not check.registered:
-        state = "was not set up by hookrig install" if entry else "is not registered"
+        state = "is another program than ours" if entry else "is not registered"
         report("server-missing", f"the MCP server {SERVER_NAME} {state}", reinstall)
         return check, findings
     if not is_enabled(entry):
@@ -58,14 +58,15 @@ def check_server(setup: Setup, sandbox: Sandbox) -> tuple[ServerCheck, list[Find
         _start(entry, setup, sandbox, check)
     except HarnessError as error:
         fix = reinstall
-        if "cwd" in entry or entry["args"] != SERVER_ARGUMENTS:
+        if "cwd" in entry or (entry.get("args") or [])[len(SERVER_ARGUMENTS) :]:
             fix = f"Check what you added under `cwd` and `args`, which install keeps. {reinstall}"
         report("server-fails", f"the MCP server {SERVER_NAME} does not start", fix, detail=str(error))
     return check, findings
 
 
 def _start(entry: dict[str, Any], setup: Setup, sandbox: Sandbox, check: ServerCheck) -> None:
-    argv = [str(word) for word in (entry.get("command"), *entry["args"])]
+    program = our_server_script(entry) or entry.get("command")
+    argv = [str(word) for word in (program, *(entry.get("args") or ()))]
     cwd = setup.cwd / str(entry["cwd"]) if "cwd" in entry else sandbox.cwd
     started = time.perf_counter()
     # The table's own `env` is left out, since it could point the server at the user's data.

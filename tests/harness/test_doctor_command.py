@@ -4,6 +4,7 @@ import shlex
 import shutil
 import socket
 import subprocess
+import sysconfig
 
 import pytest
 import tomlkit
@@ -255,6 +256,14 @@ def test_the_servers_registration_is_checked(sandbox):
         sandbox, mcp_servers={"context-mode": {"command": "touch", "args": [str(sandbox.home / "ran")]}}
     )
     assert rules(doctor(sandbox)) == ["server-missing"]
+
+
+def test_our_command_registered_by_hand_is_a_healthy_server(sandbox):
+    install(sandbox, "context")
+    sandbox.env["PATH"] = sysconfig.get_path("scripts") + os.pathsep + sandbox.env["PATH"]
+    entry = {"command": "context-mode", "env_vars": ["CODEX_HOME", "CONTEXT_MODE_DIR"]}
+    add_config(sandbox, mcp_servers={"context-mode": entry})
+    assert doctor(sandbox, status=0)["server"]["starts"]
 
 
 def test_a_data_root_that_the_hooks_refuse_is_a_problem(sandbox):
