@@ -78,6 +78,8 @@ def _neutralise(value: Any) -> Any:
 
 
 def fill_placeholders(template: Any, values: Mapping[str, str]) -> Any:
-    return map_strings(
-        template, lambda text: _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), text)
-    )
+    def fill(text: str) -> str:
+        # Most strings have no placeholder, and every step fills hundreds.
+        return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), text) if "<" in text else text
+
+    return map_strings(template, fill)
