@@ -29,6 +29,10 @@ class Entry:
     end: int = 0
     value: tuple[int, int] | None = None
     members: list["Entry"] = field(default_factory=list)
+    # The values of an array, each with the array's keys and no key of its own.
+    elements: list["Entry"] = field(default_factory=list)
+    # Whether the header is written `[[...]]`.
+    adds_table: bool = False
 
 
 def scan_entries(text: str) -> list[Entry]:
@@ -37,8 +41,9 @@ def scan_entries(text: str) -> list[Entry]:
     position = 0
     while (position := _skip(_GAP, text, position)) < len(text):
         if text[position] == "[":
-            line = _scan_key(text, position + 1 + (text[position + 1] == "["), ())
-            section = line.keys
+            adds_table = text[position + 1] == "["
+            line = _scan_key(text, position + 1 + adds_table, ())
+            section, line.adds_table = line.keys, adds_table
         else:
             line = _scan_pair(text, position, section)
         line.start = text.rfind("\n", 0, position) + 1 or int(text.startswith("\ufeff"))
@@ -67,25 +72,25 @@ def _key_name(word: str) -> str:
 
 def _scan_pair(text: str, position: int, scope: Keys) -> Entry:
     entry = _scan_key(text, position, scope)
-    start = _skip(_EQUALS, text, entry.end)
-    entry.end = _scan_value(text, start, entry.keys, entry.members)
+    return _scan_value(text, _skip(_EQUALS, text, entry.end), entry)
+
+
+def _scan_value(text: str, start: int, entry: Entry) -> Entry:
+    """Complete `entry` with the value at `start`."""
+    if text[start] in "[{":
+        inner = entry.elements if text[start] == "[" else entry.members
+        position = start + 1
+        while text[position := _skip(_GAP, text, position)] not in "]}":
+            if inner is entry.elements:
+                inner.append(_scan_value(text, position, Entry(entry.keys, entry.keys, [], position)))
+            else:
+                inner.append(_scan_pair(text, position, entry.keys))
+            position = inner[-1].end
+        entry.end = position + 1
+    else:
+        entry.end = _skip(_SCALAR, text, start)
     entry.value = (start, entry.end)
     return entry
-
-
-def _scan_value(text: str, position: int, keys: Keys, members: list[Entry]) -> int:
-    """Where the value ends. The members of an inline table are added to `members`."""
-    opener = text[position]
-    if opener not in "[{":
-        return _skip(_SCALAR, text, position)
-    position += 1
-    while text[position := _skip(_GAP, text, position)] not in "]}":
-        if opener == "[":
-            position = _scan_value(text, position, keys, [])
-        else:
-            members.append(_scan_pair(text, position, keys))
-            position = members[-1].end
-    return position + 1
 
 
 def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:

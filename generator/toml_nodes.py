@@ -5,25 +5,21 @@ tomli does the parsing. It keeps no positions, so a second pass over the valid t
 
 import math
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
 from datetime import date, time
 from typing import Any
 
 import tomli
 
 from .json_nodes import Kind, Node
+from .toml_entries import Entry, scan_entries
 
 # Codex's limit on nested arrays and inline tables, and on the parts of one key.
 MAX_TOML_DEPTH = 80
 
 Address = tuple[str | int, ...]
 
-_TOKEN = re.compile(
-    r"""\#[^\n]*+ | \n | [][{}=,.]
-      | \"{3}(?:[^"\\]++|\\.|"(?!""))*+"{3,5} | '{3}.*?'{3,5} | "(?:[^"\\]++|\\.)*+" | '[^']*+'
-      | [^][{}=,.\s\#"']++""",
-    re.VERBOSE | re.DOTALL,
-)
+_DECIMAL = re.compile(r"[-+]?[\d_.]+([eE][-+]?[\d_]+)?")
 _TOO_DEEP = f"values nest more than {MAX_TOML_DEPTH} deep"
 _TOO_LARGE = "a number needs over 64 bits"
 _KINDS: dict[type, Kind] = {str: "string", bool: "boolean", int: "number", float: "number"}
@@ -68,85 +64,50 @@ def _node(value: Any, address: Address, lines: dict[Address, int], line: int) ->
     return node
 
 
-def _tokens(text: str) -> Iterator[tuple[str, int]]:
-    line = 1
-    for found in _TOKEN.finditer(text + "\n"):
-        if not found[0].startswith("#"):
-            yield found[0], line
-        line += found[0].count("\n")
-
-
 class _Locator:
     """Finds the line on which each table, key and element first appears."""
 
     def __init__(self, text: str) -> None:
-        self.tokens = _tokens(text)
-        self.token, self.line = "\n", 1
+        self.text = text
+        self.line_ends = [found.start() for found in re.finditer("\n", text)]
         self.lines: dict[Address, int] = {}
         self.last_index: dict[Address, int] = {}
 
-    def advance(self) -> None:
-        self.token, self.line = next(self.tokens, ("", self.line))
-
     def run(self) -> dict[Address, int]:
         table: Address = ()
-        while self.token:
-            if self.token == "[":
-                table = self.header()
-            elif self.token in ("\n", "]"):
-                self.advance()
-            else:
-                self.value(self.key(table))
+        for entry in scan_entries(self.text):
+            if entry.value:
+                self.value(self.key(table, entry), entry)
+                continue
+            table = self.key((), entry)
+            if entry.adds_table:
+                self.last_index[table] = self.last_index.get(table, -1) + 1
+                table = (*table, self.last_index[table])
+                self.lines[table] = self.line(entry)
         return self.lines
 
-    def header(self) -> Address:
-        self.advance()
-        if self.token != "[":
-            return self.key(())
-        self.advance()
-        array = self.key(())
-        self.last_index[array] = index = self.last_index.get(array, -1) + 1
-        self.lines[*array, index] = self.line
-        return (*array, index)
+    def line(self, entry: Entry) -> int:
+        return bisect_left(self.line_ends, entry.start) + 1
 
-    def key(self, address: Address) -> Address:
-        parts = 0
-        while self.token not in ("=", "]"):
-            if self.token not in (".", "\n"):
-                parts += 1
-                if parts > MAX_TOML_DEPTH:
-                    raise TomlError(_TOO_DEEP, self.line)
-                if address in self.last_index:
-                    address = (*address, self.last_index[address])
-                quoted = self.token[0] in "\"'"
-                address = (*address, tomli.loads(f"k={self.token}")["k"] if quoted else self.token)
-                self.lines.setdefault(address, self.line)
-            self.advance()
-        self.advance()
+    def key(self, address: Address, entry: Entry) -> Address:
+        if len(entry.key_spans) > MAX_TOML_DEPTH:
+            raise TomlError(_TOO_DEEP, self.line(entry))
+        for name in entry.keys[len(entry.scope) :]:
+            if address in self.last_index:
+                address = (*address, self.last_index[address])
+            address = (*address, name)
+            self.lines.setdefault(address, self.line(entry))
         return address
 
-    def value(self, address: Address, depth: int = 1) -> None:
-        self.lines.setdefault(address, self.line)
-        closer = {"[": "]", "{": "}"}.get(self.token)
-        if closer is None:
-            self.scalar()
-            return
-        if depth > MAX_TOML_DEPTH:
-            raise TomlError(_TOO_DEEP, self.line)
-        self.advance()
-        index = 0
-        while self.token != closer:
-            if self.token in (",", "\n"):
-                self.advance()
-            else:
-                self.value((*address, index) if closer == "]" else self.key(address), depth + 1)
-                index += 1
-        self.advance()
-
-    def scalar(self) -> None:
-        source, line = "", self.line
-        while self.token not in (",", "]", "}", "\n"):
-            source += self.token
-            self.advance()
-        if re.fullmatch(r"[-+]?[\d_.]+([eE][-+]?[\d_]+)?", source) and math.isinf(float(source)):
-            raise TomlError(_TOO_LARGE, line)
+    def value(self, address: Address, entry: Entry, depth: int = 1) -> None:
+        assert entry.value
+        start, end = entry.value
+        self.lines.setdefault(address, self.line(entry))
+        if self.text[start] in "[{" and depth > MAX_TOML_DEPTH:
+            raise TomlError(_TOO_DEEP, self.line(entry))
+        if (number := _DECIMAL.fullmatch(self.text, start, end)) and math.isinf(float(number[0])):
+            raise TomlError(_TOO_LARGE, self.line(entry))
+        for member in entry.members:
+            self.value(self.key(address, member), member, depth + 1)
+        for index, element in enumerate(entry.elements):
+            self.value((*address, index), element, depth + 1)
