@@ -41,24 +41,42 @@ def is_thread_id(value: object) -> bool:
     )
 
 
-def find_rollout(thread_id: object, home: str | None = None) -> Rollout:
-    """The one rollout of `thread_id` in a Codex home, live or archived."""
+def find_rollout(thread_id: object) -> Rollout:
+    """The one rollout of `thread_id` in a Codex home, live or archived.
+
+    Of a reverted thread, which has several files, this is the first. They all prove the same project, so
+    nothing depends on which of them is being written.
+    """
     thread_id = _checked_id(thread_id)
-    home = home or codex_home()
+    home = codex_home()
     paths = _paths_of(thread_id, home)
     if not paths:
         raise RolloutError(
             f"thread {thread_id} has no rollout in {home}. An ephemeral thread has none; otherwise check "
             'that this process gets Codex\'s CODEX_HOME (env_vars = ["CODEX_HOME"] for an MCP server)'
         )
-    files = {_file_id(path, thread_id): path for path in paths}
-    if len(files) < len(paths):
+    rollouts = [verify_rollout(path, thread_id) for path in paths]
+    if len(rollouts) > 1 and not _are_one_history(rollouts):
         raise RolloutError(
             f"thread {thread_id} is ambiguous: it has {len(paths)} rollouts ({', '.join(paths[:3])}). "
             f"Move the copies out of {home}"
         )
-    # Each revert supersedes the file before it, and these ids rise with time.
-    return verify_rollout(files[max(files.keys() - {thread_id}, default=thread_id)], thread_id)
+    return min(rollouts, key=lambda rollout: rollout.file_id != thread_id)
+
+
+def _are_one_history(rollouts: list[Rollout]) -> bool:
+    """Whether the files are what reverts leave: each goes on from another, or from the thread's start."""
+    files = {rollout.file_id: rollout for rollout in rollouts}
+    if len(files) < len(rollouts) or len({(one.project, one.forked_from) for one in rollouts}) > 1:
+        return False
+    bases = {one.file_id: one.base[0] for one in rollouts if one.base}
+    # A fork can also be reverted to a turn that it inherited, which lies in another thread's file.
+    if not (rollouts[0].forked_from or files.keys() >= set(bases.values())):
+        return False
+    while rooted := [file_id for file_id, base in bases.items() if base not in bases]:
+        for file_id in rooted:
+            del bases[file_id]
+    return not bases
 
 
 def verify_rollout(path: str, thread_id: object) -> Rollout:

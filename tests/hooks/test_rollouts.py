@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sys
 import uuid
@@ -62,10 +63,42 @@ def test_a_compressed_rollout_is_read(thread):
         find_rollout(thread.id)
 
 
-def test_a_reverted_thread_goes_on_in_its_latest_file(thread):
-    for file_id in (str(uuid.UUID(int=2)), str(uuid.UUID(int=1))):
-        Thread(thread.root, thread.id, file_id)
-    assert find_rollout(thread.id).file_id == str(uuid.UUID(int=2))
+ONE, TWO, THREE = (str(uuid.UUID(int=number)) for number in (1, 2, 3))
+
+
+def after(file_id):
+    return {"history_base": {"thread_id": file_id, "end_byte_offset": 1}}
+
+
+def test_the_files_that_reverts_leave_are_one_thread(thread):
+    reverts = [after(thread.id), after(ONE), after(thread.id), {}]
+    for number, header in enumerate(reverts, 1):
+        Thread(thread.root, thread.id, str(uuid.UUID(int=number)), **header)
+        assert thread.rollout.samefile(find_rollout(thread.id).path)
+
+
+def test_a_fork_can_be_reverted_into_its_parents_history(thread):
+    fork = thread.fork()
+    Thread(thread.root, fork.id, ONE, forked_from_id=thread.id, **after(THREE))
+    assert fork.rollout.samefile(find_rollout(fork.id).path)
+
+
+@pytest.mark.parametrize(
+    ("first", "reason"),
+    [
+        (after(THREE), "ambiguous"),
+        (after(TWO), "ambiguous"),
+        ({"cwd": os.path.abspath("elsewhere")}, "ambiguous"),
+        ({"forked_from_id": THREE}, "ambiguous"),
+        ({"id": THREE}, "belongs to thread"),
+    ],
+    ids=["missing link", "circle", "other project", "other parent", "other thread"],
+)
+def test_files_that_only_look_like_reverts_are_refused(thread, first, reason):
+    Thread(thread.root, thread.id, ONE, **first)
+    Thread(thread.root, thread.id, TWO, **after(ONE))
+    with pytest.raises(RolloutError, match=reason):
+        find_rollout(thread.id)
 
 
 @pytest.mark.parametrize(
