@@ -7,10 +7,9 @@ from .terms import STAND_IN, Term
 from .words import TITLE_MARK
 
 # A term in more than this share of the passages is left to the second step, once rarer ones have been seen.
-COMMON = 0.18
+COMMON = 0.4
 TELLING = 3
-TITLE_ONLY = 0.7
-TITLE_TOO = 0.3
+TITLE_TOO = 0.35
 
 # Passages by their score. Moving whole sets between groups keeps the work on each passage out of Python.
 Groups = dict[float, set[int]]
@@ -26,8 +25,7 @@ def _holders(corpus: Corpus, term: Term) -> list[tuple[set[int], float]]:
     title = corpus.holding(map(_marked, term.phrases))
     weak = corpus.holding(term.stand_ins)
     kinds = [
-        (body - title if title else body, 1.0),
-        (title - body, TITLE_ONLY),
+        (body ^ title if title else body, 1.0),
         (title & body, 1 + TITLE_TOO),
         (weak - body - title, STAND_IN),
     ]

@@ -5,7 +5,7 @@ import textwrap
 import time
 
 from ...hooks.context.excerpts import clip
-from .passages import CODE, TITLE_SEPARATOR
+from .passages import CODE
 from .ranking import Match
 
 # Pieces that touch, in the order of their source.
@@ -52,7 +52,7 @@ def _tidied(match: Match) -> str:
 
 
 def _name(match: Match) -> str:
-    return match.passage.title.rpartition(TITLE_SEPARATOR)[2].partition("(")[0][:_NAME_CHARS].strip()
+    return match.passage.name[:_NAME_CHARS].strip()
 
 
 def _excerpt(run: Run) -> str:
@@ -104,8 +104,6 @@ def _chosen(matches: list[Match], limit: int, budget: int) -> list[Match]:
     edges: set[tuple[int, int]] = set()
     for place, match in enumerate(matches):
         is_new_source = id(match.source) not in sources
-        if is_new_source and len(sources) == limit:
-            continue
         gist = " ".join(match.text.split())
         its_edges = {(match.key, match.start), (match.key, match.end)}
         cost = len(gist.encode()) + 2 * match.text.count("\n")

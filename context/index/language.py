@@ -25,7 +25,11 @@ _LIGHT = """happen happens mean means get make use using used tell find out give
 works like just still also there without inside up back another everything all each not no don doesn
 didn isn won cannot really actually possible defined implemented example best good right correct
 many much often already other two while after before getting gets kind thing things over
-sure own take takes usare
+sure own take takes too very instead between exactly almost few only even ever always
+need needs want wants try trying let lets go goes going come comes see look rid away again easy easily
+simple simply properly nothing else anyone someone somehow whole lot long called say says per usare
+via meglio migliore migliori conviene ogni solo molto molti troppo gia sempre mai dopo prima entro
+proprio davvero qualche qualcosa altro altri utile sapere ottenere fatto
 significa vuol dire succede funziona senza tramite ancora tutto tutti bisogna possibile dentro ogni
 volta stato lui 使用 需要 某个 时候 这个 那个 属于 没有 进行 用来 必要"""
 # Words of a question that its answer often does without.

@@ -1,13 +1,19 @@
-"""Find a query's terms in a short text."""
+"""Find a query's terms in a short text.
+
+What is found is a mask with three bits for each term. The better a form stands in for the term, the more of
+them it sets, so `|` keeps the better of two finds and `& ~` leaves what one adds to another.
+"""
 
 import re
-from itertools import pairwise
 
-from .terms import Term
+from .terms import EXACT, INFLECTED, STAND_IN, Term
 from .words import findable
 
-# For each term that is present, by its position in the query: how well the form found stands in for it.
-Strengths = dict[int, float]
+_BITS = {STAND_IN: 0b001, INFLECTED: 0b011, EXACT: 0b111}
+_STRENGTHS = {0: 0.0} | {bits: strength for strength, bits in _BITS.items()}
+_STEPS = (STAND_IN, INFLECTED - STAND_IN, EXACT - INFLECTED)
+# The first words of a sentence say what it is about.
+_OPENING_WORDS = 8
 
 _DECLARATION = re.compile(
     r"(?P<macro>#\s*define\s+)|(?P<value>(?:\s*(?:export|const|let|var|static|final)\s)*)"
@@ -15,51 +21,56 @@ _DECLARATION = re.compile(
 )
 
 
+def strength_in(mask: int, term: int) -> float:
+    return _STRENGTHS[mask >> 3 * term & 0b111]
+
+
+class Weights(dict[int, float]):
+    """The weight of each mask. A search meets the same few again and again."""
+
+    def __init__(self, of_terms: list[float]) -> None:
+        self[0] = 0.0
+        for place, weight in enumerate(weight * step for weight in of_terms for step in _STEPS):
+            self[1 << place] = weight
+
+    def __missing__(self, mask: int) -> float:
+        lowest = mask & -mask
+        weight = self[mask] = self[lowest] + self[mask ^ lowest]
+        return weight
+
+
 class Matcher:
     def __init__(self, terms: list[Term]) -> None:
-        self.weights = [term.weight for term in terms]
-        self._by_word: dict[str, list[tuple[int, float]]] = {}
+        self.masks: dict[str, int] = {}
+        self._fragments: list[tuple[str, int]] = []
+        self._literals: list[tuple[str, int]] = []
         for number, term in enumerate(terms):
             for word, strength in term.words.items():
-                self._by_word.setdefault(word, []).append((number, strength))
-        self._first_term = {word: terms[0][0] for word, terms in self._by_word.items()}
-        self._vocabulary = set(self._by_word)
-        self._fragments = [
-            (number, *each) for number, term in enumerate(terms) for each in term.fragments.items()
-        ]
-        self._literals = [(number, term.literal.lower()) for number, term in enumerate(terms) if term.literal]
-        self._in_order = set(pairwise(number for number, term in enumerate(terms) if not term.bonus))
+                self.masks[word] = self.masks.get(word, 0) | _BITS[strength] << 3 * number
+            self._fragments += [(text, _BITS[its] << 3 * number) for text, its in term.fragments.items()]
+            if term.literal:
+                self._literals.append((term.literal.lower(), _BITS[EXACT] << 3 * number))
+        self._vocabulary = set(self.masks)
 
-    def find(self, text: str) -> tuple[Strengths, list[str]]:
-        """The terms in the text, and its words."""
+    def find(self, text: str) -> tuple[int, int]:
+        """The terms in the text, and those among its first words."""
         words = findable(text).split()
-        found: Strengths = {}
+        found = opening = 0
         for word in self._vocabulary.intersection(words):
-            for number, strength in self._by_word[word]:
-                if strength > found.get(number, 0):
-                    found[number] = strength
+            found |= self.masks[word]
+            if word in words[:_OPENING_WORDS]:
+                opening |= self.masks[word]
         if self._fragments:
             joined = f" {' '.join(words)} "
-            for number, fragment, strength in self._fragments:
-                if fragment in joined and strength > found.get(number, 0):
-                    found[number] = strength
-        for number, literal in self._literals:
+            for fragment, mask in self._fragments:
+                if (place := joined.find(fragment)) >= 0:
+                    found |= mask
+                    if joined.count(" ", 0, place) <= _OPENING_WORDS:
+                        opening |= mask
+        for literal, mask in self._literals:
             if literal in text.lower():
-                found[number] = 1.0
-        return found, words
-
-    def placing(self, words: list[str]) -> tuple[float, float]:
-        """The weight of the term that opens a sentence, and that of the terms that stand close together."""
-        first_term, weights = self._first_term, self.weights
-        places = [(place, first_term[word]) for place, word in enumerate(words) if word in first_term]
-        near = {}
-        for (place, one), (later, other) in pairwise(places):
-            if later - place <= 3 and one != other:
-                closeness = (1 if (one, other) in self._in_order else 0.5) * (
-                    1 if later - place == 1 else 0.7
-                )
-                near[one, other] = min(weights[one], weights[other]) * closeness
-        return weights[places[0][1]] if places and places[0][0] < 3 else 0, sum(near.values())
+                found |= mask
+        return found, opening
 
 
 def declares(code: str, name: str) -> bool:

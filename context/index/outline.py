@@ -5,6 +5,8 @@ Every pattern starts with a newline, because `re` finds a literal first characte
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 _CODE_SUFFIXES = """bash bat c cc cfc cfm cjs clj cpp cs css cxx dart el ex exs go gradle groovy h hpp hs ini
@@ -39,7 +41,7 @@ _CODE_LINE = re.compile(r"[;{}]\n|\n[ \t]*(?:def|class|import|from|return|if|for
 
 
 class Mark(NamedTuple):
-    """A section starts here."""
+    """A section starts here. Without a name, one ends here and the enclosing section goes on."""
 
     start: int
     level: int
@@ -104,8 +106,7 @@ def _underlined(text: str, rule_start: int, rule: str, styles: dict[str, int]) -
     overlined = text[above:start].strip() == rule
     if not overlined and text[above:start].strip():
         return None
-    # reStructuredText ranks its styles in the order of their first use.
-    level = styles.setdefault(rule[0] * (1 + overlined), len(styles) + 1)
+    level = 1 if overlined else styles.setdefault(rule[0], len(styles) + 1)
     return Mark(above if overlined else start, min(level, DEFINITION - 1), name[:MAX_NAME])
 
 
@@ -130,7 +131,8 @@ def _fence_end(text: str, fence: str, start: int) -> int:
 
 def _prose_outline(text: str) -> Outline:
     found = Outline([], [])
-    styles: dict[str, int] = {}
+    # reStructuredText ranks its styles by their first use, but in joined documents only custom holds.
+    styles = {"#": 1, "*": 1, "=": 2, "-": 3}
     fenced_until = 0
     for start, match in _lines_matching(_PROSE, text):
         if start < fenced_until:
@@ -142,7 +144,22 @@ def _prose_outline(text: str) -> Outline:
         elif (fence := match["fence"] or match["rule"]).startswith("`") or fence == "~~~":
             fenced_until = _fence_end(text, fence, text.find("\n", start) + 1 or len(text))
             found.fences.append((start, fenced_until))
-    return found
+    return Outline(list(_with_ends(text, found.marks)), found.fences)
+
+
+def _with_ends(text: str, marks: list[Mark]) -> Iterator[Mark]:
+    """An entry of a reference manual ends where the text stops being indented below it."""
+    for mark, following in pairwise([*marks, Mark(len(text), 0, "")]):
+        yield mark
+        if mark.level >= DEFINITION and (
+            end := _outdented(mark.level - DEFINITION).search(text, mark.start, following.start)
+        ):
+            yield Mark(end.start() + 2, mark.level, "")
+
+
+@cache
+def _outdented(indent: int) -> re.Pattern[str]:
+    return re.compile(rf"\n\n {{0,{indent}}}+(?!\.\. _)\S")
 
 
 def outline(text: str, code: bool) -> Outline:

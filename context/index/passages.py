@@ -15,7 +15,7 @@ PASSAGE_CHARS = 900
 # A code block stays whole up to this size.
 MAX_PASSAGE_CHARS = 4000
 TITLE_SEPARATOR = " > "
-_TITLE_DEPTH = 3
+_TITLE_DEPTH = 4
 _MARKUP = re.compile(r":[a-z:]+:(?=`)|[`*]|\]\([^)]*\)|\[(?=[^\]]*\]\()")
 _BREAKS = ("\n\n", "\n", ". ", "。", " ", ",")
 
@@ -30,20 +30,27 @@ class Passage(NamedTuple):
     title: str
     text: str
 
+    @property
+    def name(self) -> str:
+        """The innermost section's, without any arguments."""
+        return self.title.rpartition(TITLE_SEPARATOR)[2].partition("(")[0]
 
-def _sections(text: str, marks: list[Mark]) -> Iterator[tuple[int, int, str]]:
-    """Each section's start, end and title. A title names the enclosing sections too."""
+
+def _sections(text: str, marks: list[Mark]) -> Iterator[tuple[int, int, bool, str]]:
+    """Each stretch's start and end, whether it opens a section, and its title, with those around it."""
     levels: list[int] = []
     names: list[str] = []
-    start = 0
+    start, opens = 0, True
     for mark in marks:
         if mark.start > start:
-            yield start, mark.start, TITLE_SEPARATOR.join(names[-_TITLE_DEPTH:])
+            yield start, mark.start, opens, TITLE_SEPARATOR.join(names[-_TITLE_DEPTH:])
             start = mark.start
         kept = bisect_left(levels, mark.level)
-        levels[kept:] = [mark.level]
-        names[kept:] = [mark.name if mark.level >= DEFINITION else _MARKUP.sub("", mark.name)]
-    yield start, len(text), TITLE_SEPARATOR.join(names[-_TITLE_DEPTH:])
+        del levels[kept:], names[kept:]
+        if opens := bool(mark.name):
+            levels.append(mark.level)
+            names.append(mark.name if mark.level >= DEFINITION else _MARKUP.sub("", mark.name))
+    yield start, len(text), opens, TITLE_SEPARATOR.join(names[-_TITLE_DEPTH:])
 
 
 def _fence_around(fences: Fences, offset: int) -> tuple[int, int] | None:
@@ -82,8 +89,7 @@ def split(text: str, name: str = "") -> Iterator[Passage]:
     code = is_code(name, text)
     marks, fences = outline(text, code)
     line = 1
-    for start, end, title in _sections(text, marks):
-        opens = True
+    for start, end, opens, title in _sections(text, marks):
         while start < end:
             cut = _cut(text, start, end, PASSAGE_CHARS, fences)
             # The tail of an oversized block ends with its fence, so a mixed passage holds whole blocks only.

@@ -15,7 +15,7 @@ from .language import (
     LIGHT_WORDS,
     has_kana,
 )
-from .terms import Term, literal_term, name_term, word_term
+from .terms import EXACT, INFLECTED, Term, literal_term, name_term, word_term
 from .words import UNSPACED_RUN, plain, split_humps, words
 
 MAX_TERMS = 40
@@ -153,11 +153,11 @@ class _Reader:
             self.by_word[name] = term
             # Whoever wrote `isinstance` said `instance` too.
             for part in self.by_word.keys() & parts:
-                self.by_word[part].accept([name], 1.0)
+                self.by_word[part].accept([name], EXACT)
                 self.by_word[part].phrases.append(name)
 
     def _word(self, word: str, share: float) -> None:
-        if any(term.words.get(word, 0) > 0.8 for term in self.query.terms) or word in self.by_word:
+        if any(term.words.get(word, 0) >= INFLECTED for term in self.query.terms) or word in self.by_word:
             return
         self.query.names.add(word)
         term = word_term(self.corpus, word, self.language, share)
@@ -187,6 +187,9 @@ class _Reader:
         self.query.names.update(map("".join, spans))
         # In a sentence, `size of` is not `sizeof`.
         telling = [span for span in spans if span == typed or self.filler.isdisjoint(span)]
+        # `remove a prefix` may be `removeprefix`.
+        telling += map(list, pairwise(word for word in typed if word not in self.filler))
+        self.query.names.update(map("".join, telling))
         joined = self.corpus.known(map("".join, telling)) if telling else {}
         for span in telling:
             if span == typed or "".join(span) in joined:

@@ -2,36 +2,45 @@
 
 import math
 
-from .matching import Strengths
-from .terms import Term
+from .matching import strength_in
+from .terms import INFLECTED, Term
 
 # The share of a query's weight that one passage must hold, by how many of its terms that passage has.
-_ENOUGH = (0.6, 0.6, 0.53, 0.42, 0.36)
-# The same, where the passage has a name that was typed as code, or two terms and no word is foreign.
-_ENOUGH_IF_FAMILIAR = 0.34
+_ENOUGH = (0.6, 0.6, 0.44, 0.4, 0.36)
+# The same where the index knows every word, or the passage has a name that was typed as code.
+_ENOUGH_IF_FAMILIAR = (0.6, 0.5, 0.34, 0.34, 0.34)
+_ENOUGH_WITH_CODE = 0.34
 _ENOUGH_IF_LENIENT = 0.15
 _GUESS = 0.8
+# This power lets the rare words decide, and this one forgives another form of a word.
+_RARITY = 2.4
+_FORM = 0.7
 # From this many passages on, a word's absence is as telling as it gets.
-_LARGE = 1000
+_LARGE = 10_000
 
 
-def is_related(terms: list[Term], passages: list[Strengths], corpus_size: int, *, lenient: bool) -> bool:
+def is_related(terms: list[Term], passages: list[int], corpus_size: int, *, lenient: bool) -> bool:
     """Whether any of these passages, given by the terms found in each, is about what the query asks."""
     absence = min(1, max(0.3, math.log(corpus_size + 1, _LARGE)))
-    # The power lets the rare words decide.
-    weights = {
-        number: term.weight**2 * (1 if term.count else absence)
+    needed = [
+        (number, term, term.weight**_RARITY * (1 if term.count else absence))
         for number, term in enumerate(terms)
         if not term.bonus
-    }
-    total = sum(weights.values()) or 1
-    is_foreign = any(terms[number].guess or not terms[number].count for number in weights)
+    ]
+    total = sum(weight for _, _, weight in needed) or 1
+    is_foreign = any(term.guess or not term.count for _, term, _ in needed)
     for found in passages:
-        held = [(terms[number], weights[number], found[number]) for number in found.keys() & weights.keys()]
-        share = sum(weight * strength * (_GUESS if term.guess else 1) for term, weight, strength in held)
-        firm = [term for term, _, strength in held if strength > 0.8]
-        is_familiar = any(term.is_code for term in firm) or (len(firm) > 1 and not is_foreign)
-        enough = _ENOUGH_IF_FAMILIAR if is_familiar else _ENOUGH[min(len(firm), 4)]
-        if share / total >= (_ENOUGH_IF_LENIENT if lenient and firm else enough):
+        held = [(term, weight, strength_in(found, number)) for number, term, weight in needed]
+        share = sum(
+            weight * strength**_FORM * (_GUESS if term.guess else 1) for term, weight, strength in held
+        )
+        firm = [term for term, _, strength in held if strength >= INFLECTED]
+        if lenient and firm:
+            enough = _ENOUGH_IF_LENIENT
+        elif any(term.is_code for term in firm):
+            enough = _ENOUGH_WITH_CODE
+        else:
+            enough = (_ENOUGH if is_foreign else _ENOUGH_IF_FAMILIAR)[min(len(firm), 4)]
+        if share / total >= enough:
             return True
     return False

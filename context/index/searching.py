@@ -15,7 +15,7 @@ from .limits import BYTES_PER_HIT, MAX_REPLY_BYTES
 from .passages import CODE, PROSE
 from .places import project_index, thread_index
 from .query import read_query
-from .ranking import Ranker
+from .ranking import rank
 from .relatedness import is_related
 from .store import storable
 from .thread import catch_up_with_journal
@@ -27,10 +27,9 @@ _ECHO_BYTES = 100
 
 def _answer(corpus: Corpus, text: str, arguments: Search, budget: int, *, is_narrowed: bool) -> str:
     query = read_query(corpus, text)
-    ranker = Ranker(corpus, query, _CONTENT[arguments.content_type])
-    matches = ranker.rank(arguments.limit)
+    matches, found = rank(corpus, query, _CONTENT[arguments.content_type], arguments.limit)
     # Whoever names the sources knows that they are related, and wants their best part.
-    if not matches or not is_related(query.terms, ranker.found, corpus.size, lenient=is_narrowed):
+    if not matches or not is_related(query.terms, found, corpus.size, lenient=is_narrowed):
         return NO_MATCH
     guesses = ", ".join(term.guess for term in query.terms if term.guess)
     note = clip(f"Spelling taken as: {guesses}", _ECHO_BYTES) + "\n" if guesses else ""

@@ -8,10 +8,11 @@ from .language import ENGLISH, ITALIAN, inflections, stems, synonyms
 from .words import TITLE_MARK
 
 # How well each kind of form stands in for the word that was typed.
-INFLECTED = 0.87
-STAND_IN = 0.65
+EXACT = 1.0
+INFLECTED = 0.8
+STAND_IN = 0.68
 # This power keeps one rare word from outweighing the rest: a question's rarest word is often not the text's.
-RARITY = 0.65
+RARITY = 0.55
 # A stand-in's passages count this much towards how common a term is.
 DILUTION = 0.1
 # Reading the passages of a stand-in is worth it up to this share of the corpus.
@@ -98,7 +99,7 @@ def word_term(corpus: Corpus, word: str, language: str, share: float) -> Term:
     # Forms of a word tend to share passages. A rare word with a common synonym is not so rare an idea.
     count = sum(counts[-1:]) + sum(counts[:-1]) * 2 // 3 + int(DILUTION * sum(stand_ins.values()))
     term = Term(corpus, min(corpus.size, count), share=share)
-    term.accept(forms.keys() & {word}, 1.0)
+    term.accept(forms.keys() & {word}, EXACT)
     term.accept(forms, INFLECTED)
     term.accept(stand_ins, STAND_IN)
     # A form that is a hundredth of the whole adds more cost to the look-up than passages.
@@ -114,7 +115,7 @@ def name_term(corpus: Corpus, parts: list[str], share: float, *, bonus: bool) ->
     phrases = [" ".join(parts), "".join(parts)]
     passages = corpus.holding(phrases)
     term = Term(corpus, len(passages), share=share, bonus=bonus)
-    term.words, term.fragments = {phrases[1]: 1.0}, {f" {phrases[0]} ": 1.0}
+    term.words, term.fragments = {phrases[1]: EXACT}, {f" {phrases[0]} ": EXACT}
     term.phrases, term.passages = phrases, passages
     return term
 

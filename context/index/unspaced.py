@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from .corpus import Corpus
 from .language import LIGHT_WORDS, UNSPACED, synonyms
-from .terms import DILUTION, STAND_IN, Term
+from .terms import DILUTION, EXACT, STAND_IN, Term
 from .words import pairs
 
 # Each kind of term's share of the weight that its rarity would give it.
@@ -34,7 +34,7 @@ def _term(corpus: Corpus, run: str, share: float = 1.0, *, bonus: bool = False) 
     # A rare word with a common synonym is not so rare an idea.
     diluted = int(DILUTION * sum(corpus.known(others).values())) if others else 0
     term = Term(corpus, len(passages) + diluted, share=share, bonus=bonus)
-    term.fragments = {run: 1.0} | dict.fromkeys(others, STAND_IN)
+    term.fragments = {run: EXACT} | dict.fromkeys(others, STAND_IN)
     term.phrases, term.stand_ins, term.passages = [_phrase(run)], list(map(_phrase, others)), passages
     return term
 

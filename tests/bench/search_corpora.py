@@ -5,9 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 HEADERS = "expat fcntl pthread signal sqlite3 stdio stdlib string ucontext unistd zlib"
+# The whole Python manual as one file, where no file name helps and tutorials compete with the reference.
+JOINED = "python-joined"
 # Each corpus: its packages, its folder, and the files in it.
 CORPORA = {
     "python-docs": ("python3.11-doc", "/usr/share/doc/python3.11/html/_sources/library", ["*.txt"]),
+    JOINED: ("python3.11-doc", "/usr/share/doc/python3.11/html/_sources", ["**/*.txt"]),
     "python-source": ("libpython3.11-stdlib", "/usr/lib/python3.11", ["**/*.py"]),
     "node-docs": ("nodejs-doc", "/usr/share/doc/nodejs/api", ["*.md", "*.md.gz"]),
     "c-headers": (
@@ -35,6 +38,11 @@ def labelled_queries():
     return [Query(number % 2 == 1, *row) for number, row in enumerate(rows)]
 
 
+def with_joined(queries):
+    again = [query for query in queries if query.corpus == "python-docs" and query.phrase]
+    return queries + [query._replace(corpus=JOINED) for query in again]
+
+
 def squeezed(text):
     return "".join(text.split()).casefold()
 
@@ -45,8 +53,11 @@ def copy_corpus(name, target):
     texts = []
     for path in sorted(path for pattern in patterns for path in Path(folder).glob(pattern)):
         data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-        copy = target / str(path.relative_to(folder)).removesuffix(".gz")
+        copy = target / (
+            "manual.txt" if name == JOINED else str(path.relative_to(folder)).removesuffix(".gz")
+        )
         copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(data)
+        with copy.open("ab") as file:
+            file.write(data)
         texts.append(squeezed(data.decode(errors="replace")))
     return "\n".join(texts)

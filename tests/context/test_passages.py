@@ -79,7 +79,9 @@ def test_markdown_headings_nest_and_a_comment_in_a_fence_is_none():
 def test_restructuredtext_sections_and_definitions_are_titled():
     text = ":mod:`zoo`\n==========\n\nUsage\n-----\n\n"
     text += ".. class:: Cage(size)\n\n   .. method:: lock()\n\n      Shut.\n"
-    assert titles(text, "a.rst.txt") == ["zoo", "zoo > Usage", "zoo > Usage > Cage", "Usage > Cage > lock"]
+    text += "\n   Of any size.\n\nFeeding\n=======\n"
+    cage = "zoo > Usage > Cage"
+    assert titles(text, "a.rst.txt") == ["zoo", "zoo > Usage", cage, f"{cage} > lock", cage, "Feeding"]
 
 
 @pytest.mark.parametrize(
