@@ -3,11 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
-from ..hooks.context.excerpts import byte_size, clip
+from ..hooks.context.excerpts import byte_size, clip, lower_in_place
 from .arguments import MAX_REPLY_BYTES, Read
 from .budget import counted, first_bytes
 from .execution import runs
-from .execution.intent import lower_in_place, window
+from .execution.intent import window
 from .execution.runs import Block
 from .tool import Call, ToolError
 

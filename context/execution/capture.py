@@ -2,11 +2,10 @@
 
 import codecs
 import io
-import re
 from collections import deque
 from collections.abc import Iterator
 
-from ...hooks.context.excerpts import byte_size
+from ...hooks.context.excerpts import byte_size, without_escapes
 from ..arguments import MAX_REPLY_BYTES, MAX_STORED_MIB
 from ..tool import Call
 from . import runs
@@ -19,7 +18,6 @@ START_BYTES = (MAX_STORED_MIB << 20) - END_BYTES
 KEY_BYTES = 1 << 14
 
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))
-_ESCAPE = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[()][0-9A-Z]|[78=>DEMc])"
 _Decoder = codecs.getincrementaldecoder("utf-8")
 
 
@@ -136,8 +134,7 @@ def _block_end(data: bytearray) -> int:
 
 def _without_controls(text: str) -> str:
     """Drop colours and cursor movements, and show any other control character as its picture, such as ␀."""
-    if "\x1b" in text:
-        text = re.sub(_ESCAPE, "", text)
+    text = without_escapes(text)
     for code in _CONTROL_BYTES:
         text = text.replace(chr(code), chr(0x2400 + code))
     return text

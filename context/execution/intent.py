@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
-from ...hooks.context.excerpts import byte_size, clip
+from ...hooks.context.excerpts import byte_size, clip, lower_in_place
 
 FAILURE_WORDS = ("fail", "error", "exception", "traceback", "panic", "fatal", "not ok")
 FAILURE_INTENT = (
@@ -130,11 +130,6 @@ class Matcher:
         floor = max(scores.values(), default=0) * MIN_SCORE_SHARE
         good = sorted((group for group in scores if scores[group] >= floor), key=lambda group: -scores[group])
         return [line for group in good for line in group.lines()], sum(group.count for group in good)
-
-
-def lower_in_place(text: str) -> str:
-    """Lower case with every character where it was. Only the dotted capital I would become two."""
-    return text.replace("İ", "i").lower()
 
 
 def window(line: str, column: int) -> str:

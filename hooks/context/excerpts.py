@@ -1,8 +1,10 @@
-"""Cut text to a size, and quote it as data."""
+"""Clean text, cut it to a size, and quote it as data."""
 
+import re
 from json.encoder import encode_basestring
 
 CUT = "…"
+_ESCAPE = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[()][0-9A-Z]|[78=>DEMc])"
 
 
 def byte_size(text: str) -> int:
@@ -27,6 +29,16 @@ def one_line(text: str) -> str:
     """`text` without line breaks, and without characters that hide or reorder others."""
     line = " ".join(text.split())
     return line if line.isprintable() else "".join(filter(str.isprintable, line))
+
+
+def without_escapes(text: str) -> str:
+    """`text` without a terminal's colours and cursor movements."""
+    return re.sub(_ESCAPE, "", text) if "\x1b" in text else text
+
+
+def lower_in_place(text: str) -> str:
+    """Lower case with every character where it was. Only the dotted capital I would become two."""
+    return text.replace("İ", "i").lower()
 
 
 def quote(text: str, limit: int) -> str:

@@ -1,14 +1,21 @@
 """Find secrets by the name in front of them, and tell them from code and prose."""
 
 import re
+from itertools import pairwise
 
-# What leads from a name to its value: a sign, a few words and a verb, or just a space.
-SIGN = r"""(?:[_-]?(?:base|value|prod|dev|\d))?\\?["']?\]?(?:: ?str(?:ing)?)?[ \t]*+(?::=|=>|=(?!=)|[:>])"""
-VERB = r"(?: (?:for|of|to|on|per|di|del\w{0,3})(?: [^ \n]{1,30}+){1,3}?)? (?:is|was|to|è|e')(?: now)?:? "
+# The rest of a longer name, as in TOKEN_GITHUB. It may as well be `token_type`, so it proves less.
+SUFFIX = r"(?:[_-]?(?:base|value|prod|dev|\d)|(?P<suffix>s|(?:[_-][a-z0-9]{1,12}+){1,2}))??"
+# What leads from a name to its value: a sign, a few words and a verb, or just a gap.
+CLOSING = r"""\\?["'`]?\]?(?:\*\*)?"""
+VALUE_FIELD = r""",?\s{0,20}+"?value"?[:=]"""
+SIGN = rf"(?:: ?str(?:ing)?)?[ \t]*+(?::=|\?=|=>|=(?!=)|:(?:\*\*)?|>|%3d)|{VALUE_FIELD}"
+OWNER = r" (?:for|of|to|on|per|di|del\w{0,3})(?: [^ \n]{1,60}+){1,3}?"
+VERB = rf"(?:{OWNER})? (?:is|was|to|è|e')(?: now)?:? |{OWNER}(?<=:) (?!.[ ,)])|'s "
 CHINESE = r" ?(?:改|设置?)?(?:：|是：?|为：?|成)"
-QUOTED = r"""(?P<quote>\\?"|['`“「])(?P<quoted>[^\n]{0,500}?)(?:(?P=quote)|[”」])"""
+GAP = r""" \| |[ \t]|(?:["'], ?|\()(?=["'])|(?<![ -~])"""
+QUOTED = r"""b?(?P<quote>\\?"|['`“「])(?P<quoted>[^\n]{0,500}?)(?:(?P=quote)|[”」])"""
 VALUE = rf"""{QUOTED}|(?P<bare>[^\s"'`\\,<]{{1,500}}+)"""
-AFTER_NAME = rf"(?:(?P<sign>{SIGN})|(?P<verb>{VERB}|{CHINESE})| |(?<![ -~]))[ \t]*+(?:{VALUE})"
+AFTER_NAME = rf"(?:{SUFFIX}{CLOSING}(?P<sign>{SIGN})|(?P<verb>{VERB}|{CHINESE})|{GAP})[ \t]*+(?:{VALUE})"
 
 PLACEHOLDERS = ("${", "$(", "%(", "%s", "**", "..", "./", "~/", "your", "xxx", "http", *"{<[(…")
 ORDINARY_VALUES = ("none", "null", "true", "false", "string", "required", "optional", "undefined", "password")
@@ -30,11 +37,22 @@ class Candidate:
         self.end = self.start + len(self.value)
         self.before = found.string[max(0, start - 30) : start]
         self.after = text[self.end : self.end + 30]
-        self.sign, self.verb = found["sign"], found["verb"]
+        self.sign, self.verb, self.suffix = found["sign"], found["verb"], found["suffix"]
         is_setting = self.sign == "=" and text[start : start + len(word)].isupper()
         is_option = self.before.rpartition(" ")[2].startswith("--") and not self.value.startswith("-")
         # In NAME=value and after --name there is never a variable's name.
         self.literal = is_setting or (is_option and not self.value.replace("_", "").isupper())
+
+    def is_secret(self, is_password: bool) -> bool:
+        if self.suffix:
+            # Names of things, such as `db-credentials-v2`, have separators and no capitals.
+            is_name = self.value.islower() and not self.value.isalnum()
+            fits = _is_random(self.value, 8 if is_password else 20) and not (is_name or _is_code(self.value))
+            found = fits and (self.literal or (is_password and self.quoted))
+        else:
+            found = self.is_password() if is_password else self.is_key()
+        is_generated = bool(self.sign or self.verb) and _is_generated(self.value)
+        return (found or is_generated) and not self.is_placeholder()
 
     def is_password(self) -> bool:
         value = self.value
@@ -54,7 +72,8 @@ class Candidate:
         value = self.value
         qualified = self.before.rstrip("_- ").endswith(CREDENTIAL_KINDS) or not self.word.isascii()
         names_itself = self.word.strip("_") in value.lower() and value.replace(".", "").isidentifier()
-        if not (self.quoted or self.literal) and (_is_code(value) or (names_itself and value[-1].isalpha())):
+        is_name = names_itself and value[-1].isalpha() and (len(value) < 32 or not value.isalnum())
+        if not (self.quoted or self.literal) and (is_name or _is_code(value)):
             return False
         if self.word == "key" and not qualified:
             return bool(self.literal or self.verb) and _is_random(value, 20)
@@ -97,8 +116,7 @@ def named_secrets(text: str, lowered: str, word: str, is_password: bool) -> list
         end = start + len(word)
         if (found := after_name(lowered, end)) and len(found["quoted"] or found["bare"] or "") >= 4:
             candidate = Candidate(text, word, start, found)
-            is_secret = candidate.is_password() if is_password else candidate.is_key()
-            if is_secret and not candidate.is_placeholder():
+            if candidate.is_secret(is_password):
                 spans.append((candidate.start, candidate.end))
                 end = candidate.end
     return spans
@@ -133,3 +151,16 @@ def _has_digit(value: str) -> bool:
 def _is_random(value: str, shortest: int) -> bool:
     """Whether `value` mixes letters and digits as no word does."""
     return len(value) >= shortest and _has_digit(value) and any(map(str.isalpha, value)) and " " not in value
+
+
+def _is_generated(value: str) -> bool:
+    """Whether `value` changes between capitals, small letters and digits more often than a name does."""
+    if (
+        len(value) < 24
+        or value.islower()
+        or value.isupper()
+        or not value.strip("=").replace("/", "").isalnum()
+    ):
+        return False
+    kinds = [sign.isupper() - sign.isdigit() for sign in value]
+    return sum(first != second for first, second in pairwise(kinds)) >= 0.45 * len(value)

@@ -7,6 +7,7 @@ when its literal start occurs in the text. That start also lets `re` skip throug
 import re
 
 from ..replies import TYPE_CHECKING
+from .excerpts import lower_in_place
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -45,48 +46,74 @@ QUOTED_OR_WORD = r"""("[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'-][^\s"']*)"""
 SECRET_PLACES = {
     "://": r"""[^\s/:@"']{0,200}+:(?!\d+[/?])([^\s/"']{1,300})@(?=[\w\[])""",
     "https://": r"([\w-]{24,300}+)@",
-    "authorization": r"""\\?["']?[ \t]*[:=][ \t]*\\?["']?"""
-    r"(?:(?:bearer|basic|token|apikey|bot|negotiate)[ \t]+|(?=[\w.~+/=-]{0,60}\d))([\w.~+/=:-]{6,}+)(?!\()",
+    "authorization": r"""(?:\\?["']?\]?[ \t]*[:=]|["'],(?= ?["']\w+ ))[ \t]*\\?["']?"""
+    r"(?:(?:bearer|basic|digest|token|apikey|bot|negotiate)[ \t]+|(?=[\w.~+/=-]{0,60}\d))"
+    r"([\w.~+/=:-]{6,}+)(?!\()",
     "bearer ": r"(?=[\w.~+/-]{0,60}\d|\w{24})([\w.~+/=-]{12,})",
-    "cookie: ": r"""([\w.-]{1,100}=[^\r\n"']+)""",
+    "cookie": r"""(?:: |["']: ?["'])([\w.-]{1,100}=[^\r\n"']+)""",
     "hooks.slack.com/services/": r"([\w/]{20,})",
     "/api/webhooks/": r"\d+/([\w-]{30,})",
+    "telegram.org/bot": r"\d+:([\w-]{30,})",
     "sig=": r"(?<=[?&]sig=)([\w%+/=]{20,})",
     "signature=": r"([\w%+/=]{20,})",
     "identified by ": r"'([^'\n]{1,200})'(?=[;\s\"]|$)",
 }
 # The same for commands, where -p and -P differ.
-OPTIONS = r"[^\n|;&]{0,300}?(?<= )"
+OPTIONS = r"(?:[^\s|;&]{0,300}+(?:[ \t]|(?<=\\)\n)++){0,30}?(?<=\s)"
+# "pass" is an everyday word in test output, so what follows has to mix letters and digits.
+MIXED = r"""(?=[^\s\d]{0,60}\d)(?=[^\sA-Za-z]{0,60}[A-Za-z])([^\s"'\\,;&()\[]{6,200}+)(?![(\[])"""
 SECRET_OPTIONS = {
-    "curl ": OPTIONS + r"""(?:-u ?|--user[ =])["']?[^\s:]{0,100}:([^\s"']+)""",
+    "curl ": OPTIONS + r"""(?:(?:-u ?|--user[ =])["']?[^\s:]{0,100}:|-b ["']?[\w-]{1,60}=)([^\s"']+)""",
     **dict.fromkeys(("mysql", "mariadb"), rf"{OPTIONS}-p{QUOTED_OR_WORD}"),
     "sshpass ": rf"-p ?{QUOTED_OR_WORD}",
     "redis-cli ": rf"{OPTIONS}-a {QUOTED_OR_WORD}",
     **dict.fromkeys(
         ("docker login", "podman login", "az login", "mongosh"), rf"{OPTIONS}-p {QUOTED_OR_WORD}"
     ),
+    **dict.fromkeys(("sqlcmd ", "zip "), rf"{OPTIONS}-P ?{QUOTED_OR_WORD}"),
+    "ldapsearch ": rf"{OPTIONS}-w {QUOTED_OR_WORD}",
+    **dict.fromkeys(("storepass ", "keypass ", "requirepass ", "ConvertTo-SecureString "), QUOTED_OR_WORD),
+    **dict.fromkeys(("sqlplus ", "jdbc:oracle:thin:"), r"\w{1,60}/([^\s@]{1,200})@"),
+    **dict.fromkeys(("pass", "Pass", "pw"), rf"""["']?(?: ?=|:) ?["']?{MIXED}"""),
+    **dict.fromkeys(("PASS=", "PW="), rf"""["']?{MIXED}"""),
+    "auth=(": r"""[^,\n]{1,100}, ?["']([^"'\n]{1,200})["']""",
+}
+# Here the telling text comes after the secret, so each pattern is whole.
+SECRETS_BEFORE = {
+    "@tcp(": r""":([^\s:"']{1,200})@tcp\(""",
+    "sudo -S": rf"echo {QUOTED_OR_WORD} ?\| ?sudo -S",
+    "chpasswd": r"""echo ["']?[\w-]{1,60}:([^\s"']{1,200})["']? ?\| ?(?:sudo )?chpasswd""",
+    " as the password": rf""" ["'`]?{MIXED}["'`]? as the password""",
 }
 
 # Words that announce a secret, which then has to look like one: `token = next(tokens)` is code.
-PASSWORD_WORDS = ("password", "passwd", "passphrase", "_pass", "pwd", "secret", "密码", "密碼", "口令")
-KEY_WORDS = ("token", "key", "credential", "_auth", "chiave", "密钥", "秘钥", "令牌")
+PASSWORD_WORDS = (
+    *("password", "passwd", "passphrase", "passcode", "_pass", "pwd", "secret", "parola d'ordine"),
+    *("密码", "密碼", "口令"),
+)
+KEY_WORDS = ("token", "key", "credential", "_auth", "-auth", '"auth', "chiave", "密钥", "秘钥", "令牌")
 PRIVATE_KEY = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
 
 
 def mask_secrets(text: str) -> str:
     """`text` with each secret replaced by MASK. Every line keeps its number."""
-    # Spans found in the lower-case copy must fit the text, and only this letter changes length.
-    lowered = text.replace("İ", "i").lower()
+    lowered = lower_in_place(text)
     exact, folded = _skeleton(text), _skeleton(lowered)
     spans = _issued_tokens(text, _present(ISSUED_TOKENS, text, exact))
     spans += _private_keys(text) if _present(["PRIVATE KEY"], text, exact) else []
     spans += _secret_places(SECRET_OPTIONS, text, _present(SECRET_OPTIONS, text, exact))
     spans += _secret_places(SECRET_PLACES, lowered, _present(SECRET_PLACES, lowered, folded))
+    for marker in _present(SECRETS_BEFORE, text, exact):
+        spans += _captured(SECRETS_BEFORE[marker], text)
     if words := _present((*PASSWORD_WORDS, *KEY_WORDS), lowered, folded):
         from .named_secrets import named_secrets
 
         for word in words:
             spans += named_secrets(text, lowered, word, is_password=word in PASSWORD_WORDS)
+    return _masked(text, spans)
+
+
+def _masked(text: str, spans: list[Span]) -> str:
     pieces: list[str] = []
     done = 0
     for start, end in sorted(spans):
@@ -132,9 +159,16 @@ def _private_keys(text: str) -> list[Span]:
 
 def _secret_places(places: dict[str, str], text: str, starts: list[str]) -> list[Span]:
     return [
-        found.span(1)
+        span
         for start in starts
         if not start.endswith("//") or "@" in text
-        for found in re.finditer(re.escape(start) + places[start], text, re.ASCII)
+        for span in _captured(re.escape(start) + places[start], text)
+    ]
+
+
+def _captured(pattern: str, text: str) -> list[Span]:
+    return [
+        found.span(1)
+        for found in re.finditer(pattern, text, re.ASCII)
         if not found[1].lstrip("\"'").startswith(("$", "{", "<", MASK))
     ]

@@ -10,6 +10,19 @@ ISSUED = [start + RANDOM for start in ("sk-", "sk-ant-api03-", "sk_live_", "ghp_
 ISSUED += [start + RANDOM for start in ("npm_", "hf_", "AIza", "xoxb-12-", "pypi-AgE")]
 ISSUED += ["AKIA" + RANDOM[:16].upper(), f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}"]
 KEY_BODY = "\n".join([RANDOM * 2] * 3)
+KEY_PLACES = [
+    *("?key={}&x=1", "here's my key: {}", "client-key-data: {}", "TOKEN_GITHUB={}", '"auth": "{}"'),
+    *("headers['Authorization'] = 'Basic {}'", "setHeader('Authorization', 'Basic {}')", "curl -b 'sid={}'"),
+]
+PASSWORD_PLACES = [
+    *("pass: {}", "DBPASS={}", "dbPass = '{}'", "DB_PW={}", "PASSWORD_DB={}", "PASSWORD ?= {}"),
+    *("**Password:** {}", "**Password**: `{}`", "`password`: `{}`", "| password | {} |", "password\t{}"),
+    *("password for me@a.test: {}", "my password's {}", "use {} as the password", "parola d'ordine: {}"),
+    *("define('DB_PASSWORD', '{}');", 'setPassword("{}")', "password = b'{}'", "auth=('admin', '{}')"),
+    *("- name: DB_PASSWORD\n  value: {}", '<add key="Password" value="{}"/>', "root:{}@tcp(db:3306)/app"),
+    *("curl -X POST \\\n  -u admin:{} x", "mysql \\\n -p{} app", "sqlcmd -U sa -P {}", "sqlplus me/{}@db"),
+    *("echo {} | sudo -S ls", "echo 'root:{}' | chpasswd", "openssl enc -pass pass:{}", "requirepass {}"),
+]
 
 
 @pytest.mark.parametrize(
@@ -51,6 +64,10 @@ KEY_BODY = "\n".join([RANDOM * 2] * 3)
         ("数据库密码是{}，别外传", "hunter22"),
         ("密钥：“{}”", "abcdefghij"),
         ("-----BEGIN RSA PRIVATE KEY-----\\n{}", RANDOM),
+        ("aws_secret_access_key = {}", "mQpzrXUtnFEMIxKeyMDENGbPxRf7CYzzzzABCabc"),
+        ("api_key: {}", "AbCdEfGhIjKlMnOpQrStUvWxYzabcdef"),
+        *[(template, RANDOM) for template in KEY_PLACES],
+        *[(template, "Hunt3r2pw") for template in PASSWORD_PLACES],
     ],
 )
 def test_a_secret_is_masked_and_its_surroundings_are_kept(template, secret):
@@ -81,6 +98,10 @@ def test_a_secret_is_masked_and_its_surroundings_are_kept(template, secret):
         "http://localhost:8080/a@b ssh://git@example.com/a.git",
         "task-0123456789abcdefghij sk-learn",
         "pytest -k login -p no:cacheprovider",
+        "--- PASS: TestLogin2 (0.01s)\nPASS src/v2/login.test.js\npass: 120, fail: 0",
+        "PASSWORD_MIN_LENGTH=12 SECRET_NAME=db-credentials-v2 token_type: Bearer2",
+        "fields = ['password', 'username', 'authorization', 'content-type']",
+        "key: getUserAccountSettingsByIdentifier",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
@@ -100,7 +121,7 @@ def test_an_issued_token_is_masked_in_any_text(before, gap, token, after):
     assert token[-12:] not in mask_secrets(f"{before}{gap}{token} {after}")
 
 
-STARTS = [*secrets.ISSUED_TOKENS, *secrets.SECRET_PLACES, *secrets.SECRET_OPTIONS]
+STARTS = [*secrets.ISSUED_TOKENS, *secrets.SECRET_PLACES, *secrets.SECRET_OPTIONS, *secrets.SECRETS_BEFORE]
 STARTS += [*secrets.PASSWORD_WORDS, *secrets.KEY_WORDS, "-----BEGIN PRIVATE KEY-----"]
 PIECES = st.sampled_from(STARTS) | st.sampled_from([*"=:@\"' \n\\&;İ", " is ", RANDOM]) | st.text(max_size=3)
 
