@@ -1,7 +1,5 @@
 """Tell the lines that a user typed from the code, logs and quotations pasted between them."""
 
-# Editor extensions put the open files in front of what the user typed.
-IDE_REQUEST = "## My request for Codex:"
 FENCES = ("```", "~~~")
 BULLETS = ("- ", "* ", "• ", "+ ")
 LOG_LEVELS = (
@@ -20,7 +18,6 @@ def typed_lines(prompt: str) -> list[str | None]:
     """The prompt's lines, with None for each that is code, a quotation or a program's output."""
     lines: list[str | None] = []
     fenced = False
-    prompt = prompt.rpartition(IDE_REQUEST)[2]
     raw_lines = prompt.splitlines()
     fences_left = sum(map(prompt.count, FENCES))
     for raw in raw_lines:

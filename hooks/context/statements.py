@@ -7,13 +7,14 @@ word pairs keep coming back in other sentences is this user's way of asking for 
 from binascii import crc32
 from itertools import pairwise
 
+from .abridging import abridged
 from .digest import Event
 from .excerpts import CUT, byte_size, clip, one_line
 from .prose import MAX_SENTENCE_BYTES, Sentence, join_sentences, own_sentences
 from .wording import RULE, is_small_talk, is_substantial, points_back, weigh, words_of
 
 KEPT_STATEMENTS = 64
-MAX_SENTENCES = 4000
+MAX_SENTENCES = 1500
 # A request is kept in two sizes: for a brief with room to spare, and for a crowded one.
 REQUEST_BYTES = (1100, 520)
 # A long prompt may bring this many statements at full weight. Each further one counts for less.
@@ -30,7 +31,7 @@ NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 def fold_prompt(state: Event, prompt: str) -> None:
-    sentences = own_sentences(prompt)
+    sentences = own_sentences(abridged(prompt))
     state["count"] = state.get("count", 0) + 1
     request = [_excerpt(prompt, sentences, size) for size in REQUEST_BYTES]
     state["latest"] = request
