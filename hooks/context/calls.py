@@ -1,16 +1,16 @@
 """Turn tool calls into journal events. Text is masked before it is cut, so no half secret is left."""
 
 import os
-import re
 from binascii import crc32
 
 from ..replies import Payload
 from ..rollout_calls import Call, tool_call
 from .digest import Event
-from .excerpts import clip, clip_middle, one_line
+from .excerpts import clip, clip_middle, one_line, without_escapes
 from .journal import Journal
-from .patches import PATCH_START, patch_changes
+from .patches import patch_changes
 from .secrets import mask_secrets
+from .shell_commands import commits, essence, holds_patch, unwrap_patches
 
 MAX_SUBJECT_LENGTH = 2000
 MAX_OUTPUT_LENGTH = 1500
@@ -22,7 +22,10 @@ UNSEARCHABLE_TOOLS = ("__ctx_search", "__ctx_read", "__ctx_stats", "__ctx_doctor
 # These only choose which line of a failed call's output to show.
 TELLING_WORDS = ("error", "fail", "fatal", "panic", "denied", "not found", "cannot", "错误", "失败")
 # The last word of a runner says that something failed, but not what.
-SUMMARY_STARTS = ("=", "make", "npm err", "failed (", "error: could not compile", "error: test failed")
+SUMMARY_STARTS = (
+    *("=", "make", "npm err", "failed (", "error: could not compile", "error: test failed", "test result:"),
+    *("tests:", "test suites:", "fail\t", "failures:", "elifecycle", "build failed"),
+)
 
 
 def call_of_payload(payload: Payload) -> Call:
@@ -32,7 +35,7 @@ def call_of_payload(payload: Payload) -> Call:
     call_id = str(payload.get("tool_use_id") or os.urandom(8).hex())[:100]
     match name, arguments:
         case "Bash" | "apply_patch", {"command": str(text)}:
-            is_patch = name == "apply_patch" or ("apply_patch" in text and f"\n{PATCH_START}" in text)
+            is_patch = name == "apply_patch" or holds_patch(text)
             call = Call(call_id, "patch") if is_patch else Call(call_id, "command", text)
             call.changes = patch_changes(text) if is_patch else {}
             return call
@@ -51,28 +54,48 @@ def record_unfinished(journal: Journal, start: Event, project: str) -> None:
 
 
 def record_end(journal: Journal, call: Call, project: str) -> None:
-    _unwrap_shell_code(call)
+    inner = []
+    if call.tool.endswith("_execute"):
+        from .own_tools import commands_in
+
+        inner = commands_in(call)
+    for each in inner or [call]:
+        if each.kind == "command" and holds_patch(each.subject):
+            unwrap_patches(each)
+        journal.add(each.kind, **_end_event(each, project))
+        for commit in commits(each):
+            label = clip(mask_secrets(commit), LABEL_BYTES)
+            journal.add("commit", label=label, text=f"Commit {label}")
+
+
+def _end_event(call: Call, project: str) -> Event:
     files = _files(call, project)
     subject = _subject(call, files)
     folder = _relative(call.folder, project) if call.folder else "."
     status = _status(call) + ("" if folder == "." else f" in {folder}")
-    whole = _masked_excerpt(call.subject, MASK_WINDOW) if len(call.subject) > MAX_SUBJECT_LENGTH else subject
-    key = f"{crc32(one_line(f'{call.kind} {folder} {whole}').encode()):x}"
-    event: Event = {"id": call.id, "key": key, "outcome": call.outcome, "text": f"{subject}\n[{status}]"}
-    if call.outcome == "ok" and files:
+    event: Event = {"id": call.id, "key": _key(call, subject, project), "outcome": call.outcome}
+    # A command may apply a patch and fail afterwards.
+    if files and (call.outcome == "ok" or call.kind == "command"):
         event["files"] = files
+    if call.kind == "tool" and subject.partition(" ")[0].endswith(UNSEARCHABLE_TOOLS):
+        return event
+    event["text"] = f"{subject}\n[{status}]"
     # A search that finds nothing exits with 1, and leaves nothing to mend.
     if call.outcome == "failed" and not (call.only_looks and call.exit_code == 1 and not call.output):
         output = _failure_output(call.output, project)
         event["text"] += f"\n{output}".rstrip()
-        event["failure"] = _failure(call, subject, folder, output, list(files))
-    if call.kind == "tool" and subject.partition(" ")[0].endswith(UNSEARCHABLE_TOOLS):
-        del event["text"]
-        event.pop("failure", None)
-    journal.add(call.kind, **event)
-    for commit in _commits(call):
-        label = clip(mask_secrets(commit), LABEL_BYTES)
-        journal.add("commit", label=label, text=f"Commit {label}")
+        event["failure"] = _failure(
+            call, subject, folder, output, list(files) if call.kind == "patch" else []
+        )
+    return event
+
+
+def _key(call: Call, subject: str, project: str) -> str:
+    """The same for every run of one command in one folder, and for a tool with the same arguments."""
+    whole = _masked_excerpt(call.subject, MASK_WINDOW) if len(call.subject) > MAX_SUBJECT_LENGTH else subject
+    words, folder = essence(whole.strip(), call.folder)
+    parts = [call.kind, _relative(folder, project) if folder else ".", *words]
+    return f"{crc32(one_line(' '.join(parts)).encode()):x}"
 
 
 def _failure(call: Call, subject: str, folder: str, output: str, paths: list[str]) -> Event:
@@ -82,15 +105,9 @@ def _failure(call: Call, subject: str, folder: str, output: str, paths: list[str
         "folder": folder,
         "line": clip(one_line(_telling_line(output)), LABEL_BYTES),
         "paths": ([path for path in paths if path in output] or paths)[:20],
-        "minor": call.only_looks,
+        # A snippet that failed is mended and not repeated, so nothing will ever clear it.
+        "minor": call.only_looks or "__ctx_" in call.tool,
     }
-
-
-def _unwrap_shell_code(call: Call) -> None:
-    """A command is the same command in ctx_execute, so either way of running it settles the other."""
-    match call.tool.rpartition("__")[2], call.arguments:
-        case "ctx_execute", {"language": "shell", "code": str(code), **others}:
-            call.kind, call.subject, call.folder = "command", code, str(others.get("cwd") or "")
 
 
 def _subject(call: Call, files: dict[str, str]) -> str:
@@ -125,26 +142,18 @@ def _relative(path: str, project: str) -> str:
 
 
 def _failure_output(output: str, project: str) -> str:
-    output = clip_middle(output, MASK_WINDOW).replace(os.path.join(project, ""), "")
-    if "\x1b" in output:
-        output = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
+    output = without_escapes(clip_middle(output, MASK_WINDOW)).replace(os.path.join(project, ""), "")
     return _masked_excerpt(output.strip(), MAX_OUTPUT_LENGTH)
 
 
 def _telling_line(output: str) -> str:
     lines = [line for line in map(str.strip, output.splitlines()) if line] or [""]
     telling = [line for line in lines if any(word in line.lower() for word in TELLING_WORDS)]
-    specific = [line for line in telling if not line.lower().startswith(SUMMARY_STARTS)]
+    specific = [line for line in telling if not _is_summary(line.lower())]
     return (specific or telling or lines)[-1]
 
 
-def _commits(call: Call) -> list[str]:
-    """What Git confirmed as `[main 1a2b3c4] Subject`, or else the message of a quiet commit."""
-    words = call.subject.split() if call.kind == "command" and "commit" in call.subject else []
-    if "commit" not in words or not any(word.endswith(("git", "git.exe")) for word in words):
-        return []
-    confirmed = re.findall(r"(?m)^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)", call.output)
-    if confirmed or call.outcome != "ok" or call.output.strip() or "||" in call.subject:
-        return [f"{revision} {subject.strip()}" for revision, subject in confirmed]
-    quiet = r"""(?:^|&& )git commit (?:-[-\w]+ )*-\w*m ?(?:"([^"\n$]+)"|'([^'\n]+)')"""
-    return ["".join(message) for message in re.findall(quiet, call.subject)]
+def _is_summary(line: str) -> bool:
+    count, _, rest = line.partition(" ")
+    is_count = count.isdecimal() and rest.startswith(("fail", "passed", "error"))
+    return is_count or line == "fail" or line.startswith(SUMMARY_STARTS)

@@ -1,5 +1,7 @@
 """What is worth remembering of a journal, in a size that does not grow with it."""
 
+import json
+
 from ..replies import Payload
 
 Event = Payload
@@ -15,7 +17,7 @@ class Digest:
     """Every attribute is plain JSON. Dicts run from the oldest entry to the newest."""
 
     # Raise this when folding changes, and stored digests are rebuilt from their journals.
-    VERSION = 1
+    VERSION = 2
 
     def __init__(self) -> None:
         # The journal's identity, and how many of its bytes are folded in.
@@ -33,8 +35,20 @@ class Digest:
         self.files: dict[str, str] = {}
         self.commits: list[str] = []
         self.conclusion = ""
-        # Kept by statements.py.
-        self.prompts: Event = {}
+        self._prompts: Event | str = {}
+
+    @property
+    def prompts(self) -> Event:
+        """Kept by statements.py. It is most of a digest and few hooks need it, so it is parsed on demand."""
+        if isinstance(self._prompts, str):
+            self._prompts = dict(json.loads(self._prompts))
+        return self._prompts
+
+    def stored(self) -> Event:
+        prompts = (
+            self._prompts if isinstance(self._prompts, str) else json.dumps(self._prompts, ensure_ascii=False)
+        )
+        return vars(self) | {"_prompts": prompts}
 
     def fold(self, event: Event) -> None:
         self.rollout_offset = max(self.rollout_offset, event["at"])
@@ -76,10 +90,10 @@ class Digest:
             _put(self.calls, event["id"], "ended", MAX_CALLS)
         elif isinstance(start, dict):
             self.calls[event["id"]] = {**start, "reported": True}
+        for path, action in event.get("files", {}).items():
+            self._fold_change(path, action)
         if outcome == "ok":
             self.failures.pop(event["key"], None)
-            for path, action in event.get("files", {}).items():
-                self._fold_change(path, action)
         elif "failure" in event:
             if len(self.failures) >= MAX_FAILURES and event["key"] not in self.failures:
                 del self.failures[max(self.failures, key=lambda key: self.failures[key]["minor"])]

@@ -48,7 +48,7 @@ class Journal:
         # Renaming over the old digest would make some file systems wait for the disk.
         self._drop_digest()
         with open(self.digest_path, "wb", opener=private_opener) as file:
-            file.write(_encode({"version": Digest.VERSION, "digest": vars(self.digest)}))
+            file.write(_encode({"version": Digest.VERSION, "digest": self.digest.stored()}))
 
     def replace(self, lines: bytes, digest: Digest | None = None) -> None:
         """Start again from the events in `lines`. Pass their digest if it is at hand."""

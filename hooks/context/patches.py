@@ -1,6 +1,6 @@
 """The files that an apply_patch text names."""
 
-PATCH_START = "*** Begin Patch"
+PATCH_START, PATCH_END = "*** Begin Patch", "*** End Patch"
 ACTIONS = {"*** Add File": "added", "*** Update File": "updated", "*** Delete File": "deleted"}
 
 

@@ -268,10 +268,48 @@ def test_output_that_imitates_codex_decides_nothing(thread):
     assert "Failures" not in thread.brief()
 
 
-def test_a_command_that_passes_in_ctx_execute_is_no_longer_failing(thread):
-    thread.shell("pytest -q", 1)
-    arguments = {"language": "shell", "code": "pytest -q", "intent": "failures"}
-    thread.item(
-        "McpToolCall", "m", server="context-mode", tool="ctx_execute", arguments=arguments, status="completed"
-    )
-    assert "pytest" not in thread.brief()
+@pytest.mark.parametrize(
+    ("failing", "passing", "cleared"),
+    [
+        ("pytest -q tests", "pytest tests -vv --tb=short 2>&1", True),
+        ("cd web && npm test", "cd './web/' && npm test", True),
+        ("pytest", "pytest | tail", False),
+        ("pytest", "cd web && pytest", False),
+        ("make", "make -v", False),
+        ("npm test | grep ok", "npm test | grep -v ok", False),
+    ],
+)
+def test_a_rerun_may_differ_in_what_cannot_change_its_outcome(thread, failing, passing, cleared):
+    thread.shell(failing, 1)
+    thread.shell(passing)
+    assert ("Failures" not in thread.brief()) == cleared
+
+
+def test_cd_and_a_working_folder_are_the_same(thread):
+    thread.shell("cd web && npm test", 1)
+    thread.shell("npm test", cwd=(thread.project / "web").as_uri())
+    assert "Failures" not in thread.brief()
+
+
+@pytest.mark.parametrize(
+    ("cause", "summary"),
+    [
+        ("FAILED test_a.py::test_sum - assert 4 == 3", "1 failed, 2 passed in 0.04s"),
+        ("--- FAIL: TestSum (0.00s)", "FAIL\nFAIL\tshop/cart\t0.01s\nFAIL"),
+        ("FAIL src/sum.test.js", "Test Suites: 1 failed\nTests: 1 failed, 2 total"),
+    ],
+)
+def test_a_failure_shows_what_failed_and_not_the_count(thread, cause, summary):
+    thread.shell("./check", 1, f"{cause}\n{summary}\n")
+    assert f'exit 1: "{cause}"' in thread.brief()
+
+
+def test_a_patch_that_shares_its_command_changes_files_too(thread):
+    command = f"mkdir -p src && cd src && apply_patch <<'EOF' && make\n{update_patch('a.py')}\nEOF"
+    thread.shell(command, 1, "Failed to find expected lines in a.py")
+    assert '"apply_patch src/a.py" failed' in thread.brief()
+    assert "Files changed" not in thread.brief()
+    thread.shell(command, 2, "Success. Updated the following files:\nM a.py\nno rule")
+    brief = thread.brief()
+    assert ['- "src/a.py"\n' in brief, "exit 2" in brief, "exit 1" in brief] == [True, True, False]
+    assert b"+new" not in stored_bytes(thread.folder)

@@ -53,6 +53,8 @@ def work(hookrig, turn):
         hookrig.mcp("my-db", "query", {"sql": "select 1"}, result=refusal)
     elif turn == 16:
         hookrig.shell("apply_patch <<'END'\n" + patch("*** Add File: docs/money.md\n+cents") + "\nEND")
+    elif turn == 17:
+        hookrig.shell("cd docs; apply_patch <<'END' && ls\n" + patch("*** Add File: tax.md\n+VAT") + "\nEND")
     elif turn == 18:
         hookrig.shell(f"git init -q scratch && cd scratch && {COMMIT}")
 
@@ -78,7 +80,12 @@ def test_a_25_turn_thread_is_compacted_and_later_resumed(hookrig, code_mode):
     for brief in compacted, resumed.context:
         expected = [TASK, "Finally, convert the credit notes.", *RULES.values(), "Step 24 rounds once"]
         expected += ["exit 7:", '"apply_patch src/missing.py" failed', "no such table", "Use decimals"]
-        expected += ['"src/money/totals.py" added', '"docs/money.md" added', "ctx_search"]
+        expected += [
+            '"src/money/totals.py" added',
+            '"docs/money.md" added',
+            '"docs/tax.md" added',
+            "ctx_search",
+        ]
         assert {text: brief.count(text) for text in expected} == dict.fromkeys(expected, 1), brief
         assert not [text for text in ("zebras", "built", "only a word", TOKEN, PASSWORD) if text in brief]
     stored = stored_bytes(hookrig.sandbox.codex_home / "context-mode")
@@ -127,8 +134,37 @@ def test_the_model_can_search_and_then_purge_the_journal(hookrig, code_mode):
     found = hookrig.mcp("context-mode", "ctx_search", search).tool_output
     assert [text in found for text in ("Paint the walrus", "exit 3", "zebra")] == [True, True, False]
 
+    whole = hookrig.mcp("context-mode", "ctx_read", {"source": "journal"}).tool_output
+    assert whole.index("Paint the walrus") < whole.index("[failed, exit 3]")
+    assert "zebra" not in whole
+
     hookrig.mcp("context-mode", "ctx_purge", {"confirm": True, "scope": "session"})
     hookrig.prompt(TASK)
     assert TASK in brief_in(hookrig.compact())
     stored = stored_bytes(hookrig.sandbox.codex_home / "context-mode")
     assert (b"walrus" in stored, b"zebra" in stored) == (False, True)
+
+
+def test_commands_that_the_server_runs_open_and_clear_failures_one_by_one(hookrig):
+    def execute(code, **arguments):
+        hookrig.mcp("context-mode", "ctx_execute", {"language": "shell", "code": code, **arguments})
+
+    hookrig.load(generated_hooks("context"))
+    hookrig.serve("context-mode", [sys.executable, "-I", "-m", "hookrig.context"])
+    hookrig.prompt(TASK)
+    hookrig.shell("test -f one")
+    hookrig.shell("test -f two")
+    execute("touch one two; echo broken >&2; exit 5")
+    execute("test -f one")
+    execute("echo refused", background=True)
+    commands = ["echo no rule; exit 6", "test -f two", "kill -9 $$"]
+    batch = [{"label": "a: exit code: 0", "command": command} for command in commands]
+    hookrig.mcp("context-mode", "ctx_batch_execute", {"commands": batch})
+
+    failures = [line for line in brief_in(hookrig.compact()).splitlines() if line.startswith("- ")]
+    assert failures[:3] == [
+        '- "kill -9 $$" failed',
+        '- "echo no rule; exit 6" failed, exit 6: "no rule"',
+        '- "touch one two; echo broken >&2; exit 5" failed, exit 5: "broken"',
+    ]
+    assert [line.startswith('- "mcp__context_mode__ctx_execute') for line in failures[3:]] == [True]
