@@ -70,7 +70,7 @@ TOOLS = {
         "reading:read",
         given.Read,
         READS,
-        "Read lines start..end of a run id or indexed source; negative start counts from the end. "
+        'Read lines start..end of a run id, indexed source or "journal"; negative start counts from the end. '
         "match: keep lines with this plain text (any case; a|b), plus `context` lines. "
         f"Reply max {MAX_REPLY_BYTES} B.",
     ),

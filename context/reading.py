@@ -1,9 +1,12 @@
-"""ctx_read: page through a stored run or an indexed source by lines, or filter it."""
+"""ctx_read: page through a stored run, an indexed source or the journal by lines, or filter it."""
 
+import re
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
 from ..hooks.context.excerpts import byte_size, clip, lower_in_place
+from ..hooks.context.history import read_journal
 from .arguments import MAX_REPLY_BYTES, Read
 from .budget import counted, first_bytes
 from .execution import runs
@@ -42,13 +45,26 @@ def read(arguments: Read, call: Call) -> str:
 
 
 def _open(source: str, call: Call) -> tuple[str, Callable[[], Iterable[Block]]]:
-    named = runs.SOURCE.fullmatch(source)
-    if not (named and call.thread):
+    if call.thread and (named := runs.SOURCE.fullmatch(source)):
+        return _open_run(named, call.thread)
+    if call.thread and source == "journal":
+        label, text = source, _journal_text(call.thread)
+    else:
         from .index.sources import read_source
 
         label, text = read_source(call, source)
-        return label, lambda: runs.blocks_of(text)
-    stdout, stderr = (runs.runs_path(call.thread) / name for name in (named[1], f"{named[1]}.stderr"))
+    return label, lambda: runs.blocks_of(text)
+
+
+def _journal_text(thread: str) -> str:
+    return "".join(
+        f"[{entry.kind}, {time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(entry.time))}]\n{entry.text}\n"
+        for entry in read_journal(thread).entries
+    )
+
+
+def _open_run(named: re.Match[str], thread: str) -> tuple[str, Callable[[], Iterable[Block]]]:
+    stdout, stderr = (runs.runs_path(thread) / name for name in (named[1], f"{named[1]}.stderr"))
     if not stdout.exists():
         raise ToolError(
             f"This thread has no stored run {named[1]}. Runs belong to one thread, until it is purged."
