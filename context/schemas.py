@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -49,6 +50,12 @@ def _property(field: inspect.Field) -> Json:
 
 def parse_arguments(struct: type[Parsed], given: Json) -> Parsed:
     """Models send null for "not given" and put arrays, numbers and booleans in quotes; all that is fine."""
+    for name, value in given.items():
+        # Text to index is cleaned, because it may have been cut anywhere.
+        if name != "content" and not _is_unicode(json.dumps([name, value], ensure_ascii=False)):
+            raise ToolError(
+                f"Bad argument: `{name[:80]}` holds half a surrogate pair. Write it as an escape."
+            )
     lists = _list_fields(struct)
     arguments = {
         name: _as_list(value) if name in lists else value
@@ -63,14 +70,14 @@ def parse_arguments(struct: type[Parsed], given: Json) -> Parsed:
         raise ToolError(f"Bad argument: {cause}. This tool's arguments: {names}.") from None
 
 
-_LIST_FIELDS: dict[type, set[str]] = {}
+def _is_unicode(text: str) -> bool:
+    return text.isascii() or text.encode(errors="replace").decode() == text
 
 
-def _list_fields(struct: type[msgspec.Struct]) -> set[str]:
-    if struct not in _LIST_FIELDS:
-        properties = schema_of(struct)["properties"]
-        _LIST_FIELDS[struct] = {name for name in properties if properties[name]["type"] == "array"}
-    return _LIST_FIELDS[struct]
+@cache
+def _list_fields(struct: type) -> set[str]:
+    properties = schema_of(struct)["properties"]
+    return {name for name in properties if properties[name]["type"] == "array"}
 
 
 def _as_list(value: object) -> object:

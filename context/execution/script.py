@@ -22,10 +22,8 @@ class Script:
     """Use it in a `with` block, which removes its files. `program` is the path of the runtime."""
 
     def __init__(self, program: str, code: str, cwd: Path) -> None:
-        if "\0" in code or (not code.isascii() and re.search("[\ud800-\udfff]", code)):
-            raise ToolError(
-                "Bad argument: the code holds a NUL or half a surrogate pair. Write it as an escape."
-            )
+        if "\0" in code:
+            raise ToolError("Bad argument: the code holds a NUL. Write it as an escape.")
         self.program = program
         # A prelude shares the first line, so that errors keep their line numbers.
         self.code = re.sub(r"\A#!(?!\[).*", "", code.removeprefix("\ufeff"))

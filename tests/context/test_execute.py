@@ -191,7 +191,8 @@ def test_secrets_are_masked_before_they_are_stored(client):
         ({"language": "cobol"}, "`language` 'cobol' is unknown"),
         ({"code": None}, "`code`"),
         ({"code": "\0"}, "NUL"),
-        ({"code": "\ud800"}, "surrogate"),
+        ({"code": "\ud800"}, "`code` holds half a surrogate"),
+        ({"timeout": "\ud800"}, "`timeout` holds half a surrogate"),
         ({"timeOut": 5}, "`timeOut`"),
     ],
 )
