@@ -60,7 +60,9 @@ class Project:
 
 
 @pytest.fixture
-def project(pytester):
+def project(pytester, monkeypatch):
+    # syrupy would take the inner run for a worker of the outer one, and leave its report to that.
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
     return Project(pytester)
 
 
