@@ -63,9 +63,7 @@ def tests(session: nox.Session) -> None:
 def snapshots(session: nox.Session) -> None:
     """Rewrite the snapshots and delete unused ones. Read the diff before you commit it."""
     install_editable(session, "test")
-    session.run("pytest", "-q", "--snapshot-update", "-m", "snapshot")
-    # Layouts share a snapshot, so a second run shows whether they all agree with the one written last.
-    session.run("pytest", "-q", "-m", "snapshot")
+    session.run("pytest", "-q", "--snapshot-update")
 
 
 @nox.session

@@ -22,11 +22,13 @@ def snapshot(snapshot):
     return snapshot.use_extension(TopLevelSnapshots)
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("update_snapshots"):
+        # Dropped before syrupy sees them: after a deselection it would keep the snapshots of deleted tests.
+        items[:] = [item for item in items if "snapshot" in item.fixturenames]
     for item in items:
-        if "snapshot" in item.fixturenames:
-            item.add_marker("snapshot")
         pinned = any(marker.kwargs.get("engine") == "codex" for marker in item.iter_markers("hookrig"))
         if pinned or re.search("differential|codex", item.path.stem):
             item.add_marker("host")
+    return (yield)
