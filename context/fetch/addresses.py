@@ -50,6 +50,12 @@ def _unwrapped(text: str) -> IPv4Address | IPv6Address:
     return address
 
 
+def _is_public(address: IPv4Address | IPv6Address) -> bool:
+    """`is_global` alone passes site-local addresses, and reserved ones that a gateway translates."""
+    is_site_local = isinstance(address, IPv6Address) and address.is_site_local
+    return address.is_global and not (address.is_reserved or is_site_local)
+
+
 def check_addresses(addresses: Iterable[str], *, after_public: bool) -> bool:
     """Refuse a host that has any address out of bounds. Returns whether it has a public one."""
     is_public = False
@@ -58,7 +64,7 @@ def check_addresses(addresses: Iterable[str], *, after_public: bool) -> bool:
             raise ToolError(f"{address} is a link-local or cloud metadata address, which is never fetched")
         if address.is_multicast or address.is_unspecified:
             raise ToolError(f"{address} is not the address of one host; for this machine, use localhost")
-        if after_public and not address.is_global:
+        if after_public and not _is_public(address):
             raise ToolError(f"a public site redirected to the private address {address}, which is refused")
-        is_public |= address.is_global
+        is_public |= _is_public(address)
     return is_public

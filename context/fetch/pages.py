@@ -15,6 +15,9 @@ from .download import Response
 
 _TEXT_TYPE = re.compile(r"text/|.*(json|xml|yaml|toml|script|x-sh|sql|octet-stream)")
 _DECLARED_CHARSET = re.compile(rb"""<(?:meta[^<>]+?charset|\?xml[^<>]+?encoding)\s*=\s*["']?([\w-]+)""", re.I)
+_COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
+# Python knows these as codecs, but they are no page's charset, and punycode takes quadratic time.
+_NOT_CHARSETS = ("punycode", "idna", "unicode-escape", "raw-unicode-escape", "utf-7")
 # Browsers read each of these as its superset, and pages rely on that.
 _SUPERSETS = {
     "ascii": "cp1252",
@@ -40,14 +43,14 @@ _NO_TARGET = re.compile(r"""(?<!\S)href=["']?(?:#|javascript:)""", re.I)
 
 
 def _decoded(body: bytes, charset: str | None) -> str | None:
-    if not charset and (declared := _DECLARED_CHARSET.search(body[:4096])):
+    if not charset and (declared := _DECLARED_CHARSET.search(_COMMENT.sub(b"", body[:4096]))):
         # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
         charset = declared[1].decode().lower().replace("utf-16", "utf-8")
     if charset and not body.startswith((*_BYTE_ORDER_MARKS, b"%PDF-")):
         with suppress(LookupError, ValueError):
-            name = codecs.lookup(charset).name
-            text = body.decode(_SUPERSETS.get(name, name), errors="replace")
-            return None if "\0" in text[:8192] else text
+            if (name := codecs.lookup(charset).name) not in _NOT_CHARSETS:
+                text = body.decode(_SUPERSETS.get(name, name), errors="replace")
+                return None if "\0" in text[:8192] else text
     return decode(body)
 
 

@@ -64,7 +64,11 @@ def test_link_local_is_refused_in_every_spelling_and_among_other_addresses(addre
 
 
 @pytest.mark.parametrize(
-    "address", ["127.0.0.1", "::1", "10.0.0.1", "100.64.0.1", "fc00::1", "::ffff:192.168.0.1"]
+    "address",
+    [
+        *("127.0.0.1", "::1", "10.0.0.1", "100.64.0.1", "fc00::1", "::ffff:192.168.0.1"),
+        *("fec0::1", "::10.0.0.1", "64:ff9b:1::a00:1"),
+    ],
 )
 def test_a_private_address_may_be_asked_for_but_not_reached_from_a_public_one(address):
     assert check_addresses([address], after_public=False) is False
