@@ -5,8 +5,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from ..hooks.codex_home import codex_home
-from ..hooks.rollouts import ROLLOUT_FOLDERS, Rollout, RolloutError, find_rollout, verify_rollout
+from ..hooks.rollouts import Rollout, RolloutError, find_rollout, verify_rollout
 from .tool import ToolError
 
 # A folder that changed this recently may change again without a new timestamp.
@@ -48,10 +47,9 @@ class Identity:
         if known and all(_stamp(folder) == stamp for folder, stamp in known[1].items()):
             return verify_rollout(known[0].path, thread)
         started = time.time_ns()
-        tops = [os.path.join(codex_home(), name) for name in ROLLOUT_FOLDERS]
-        folders = [folder for top in tops for folder, _, _ in os.walk(top, followlinks=True)]
-        stamps = {folder: _stamp(folder) for folder in (*tops, *folders)}
-        rollout = find_rollout(thread)
+        folders: list[str] = []
+        rollout = find_rollout(thread, folders)
+        stamps = {folder: _stamp(folder) for folder in folders}
         if max(stamps.values()) < started - SETTLED_NS:
             self._found[rollout.thread_id] = rollout, stamps
         return rollout

@@ -41,15 +41,15 @@ def is_thread_id(value: object) -> bool:
     )
 
 
-def find_rollout(thread_id: object) -> Rollout:
+def find_rollout(thread_id: object, searched: list[str] | None = None) -> Rollout:
     """The one rollout of `thread_id` in a Codex home, live or archived.
 
     Of a reverted thread, which has several files, this is the first. They all prove the same project, so
-    nothing depends on which of them is being written.
+    nothing depends on which of them is being written. `searched` receives each folder that was listed.
     """
     thread_id = _checked_id(thread_id)
     home = codex_home()
-    paths = _paths_of(thread_id, home)
+    paths = _paths_of(thread_id, home, [] if searched is None else searched)
     if not paths:
         raise RolloutError(
             f"thread {thread_id} has no rollout in {home}. An ephemeral thread has none; otherwise check "
@@ -113,15 +113,16 @@ def _checked_id(thread_id: object) -> str:
     return str(thread_id)
 
 
-def _paths_of(thread_id: str, home: str) -> list[str]:
+def _paths_of(thread_id: str, home: str, searched: list[str]) -> list[str]:
     """Every folder is listed, because only that shows a second copy."""
-    paths = {
-        os.path.join(folder, name)
-        for top in ROLLOUT_FOLDERS
-        for folder, _, names in os.walk(os.path.join(home, top), followlinks=True)
-        for name in names
-        if thread_id in name and _is_rollout_of(name, thread_id)
-    }
+    paths = set()
+    for top in (os.path.join(home, name) for name in ROLLOUT_FOLDERS):
+        # Even a missing one, which may yet appear.
+        searched.append(top)
+        for folder, _, names in os.walk(top, followlinks=True):
+            searched.append(folder)
+            ours = [name for name in names if thread_id in name and _is_rollout_of(name, thread_id)]
+            paths |= {os.path.join(folder, name) for name in ours}
     # While Codex compresses or reopens a rollout, both forms of it exist side by side.
     return sorted(paths - {path + ".zst" for path in paths})
 
