@@ -23,6 +23,7 @@ HEADINGS = {
     "failures": "Failures with no later success (newest first):",
     "files": "Files changed by patches (newest first):",
     "commits": "Latest commits:",
+    "plan": "Steps still open in the assistant's last plan:",
     "conclusion": "",
 }
 # Room for saying, under three of the headings, that there was more.
@@ -98,6 +99,7 @@ def _fill(page: Page, digest: Digest, statements: list[Event], failures: list[st
     page.offer("files", files[:10])
     page.offer("failures", failures[:MAX_FAILURES])
     page.lengthen("conclusion", _conclusion(digest, 420))
+    page.offer("plan", [f"- {quote(step, 120)}" for step in digest.plan])
     page.offer("commits", [f"- {quote(commit, 100)}" for commit in dict.fromkeys(digest.commits[::-1])])
     page.offer("statements", hints + remarks[:MAX_REMARKS])
     page.offer("files", files[:MAX_FILES])

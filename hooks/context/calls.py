@@ -17,6 +17,7 @@ MAX_OUTPUT_LENGTH = 1500
 # Masking looks at this much around what is kept, which is enough for a whole private key.
 MASK_WINDOW = 32_000
 LABEL_BYTES = 160
+MAX_STEPS, MAX_STEP_LENGTH = 5, 300
 # A search for something would find the earlier searches for it.
 UNSEARCHABLE_TOOLS = ("__ctx_search", "__ctx_read", "__ctx_stats", "__ctx_doctor", "__ctx_purge")
 # These only choose which line of a failed call's output to show.
@@ -77,6 +78,8 @@ def _end_event(call: Call, project: str) -> Event:
     # A command may apply a patch and fail afterwards.
     if files and (call.outcome == "ok" or call.kind == "command"):
         event["files"] = files
+    if call.tool == "update_plan":
+        event["plan"] = _open_steps(call.arguments)
     if call.kind == "tool" and subject.partition(" ")[0].endswith(UNSEARCHABLE_TOOLS):
         return event
     event["text"] = f"{subject}\n[{status}]"
@@ -88,6 +91,14 @@ def _end_event(call: Call, project: str) -> Event:
             call, subject, folder, output, list(files) if call.kind == "patch" else []
         )
     return event
+
+
+def _open_steps(arguments: object) -> list[str]:
+    match arguments:
+        case {"plan": list(steps)}:
+            left = [step for step in steps if isinstance(step, dict) and step.get("status") != "completed"]
+            return [_masked_excerpt(str(step.get("step")), MAX_STEP_LENGTH) for step in left[:MAX_STEPS]]
+    return []
 
 
 def _key(call: Call, subject: str, project: str) -> str:
@@ -132,7 +143,8 @@ def _files(call: Call, project: str) -> dict[str, str]:
 
 def _relative(path: str, project: str) -> str:
     """`path` from the project, with forward slashes. One outside it is given in full."""
-    path = os.path.normpath(os.path.join(project, path.replace("\0", "")))
+    # No file has a NUL or half a surrogate pair in its name, and `realpath` would raise.
+    path = os.path.normpath(os.path.join(project, path.replace("\0", "").encode(errors="replace").decode()))
     for resolve in (os.path.normpath, os.path.realpath):
         root, full = os.path.join(resolve(project), ""), os.path.join(resolve(path), "")
         if os.path.normcase(full).startswith(os.path.normcase(root)):

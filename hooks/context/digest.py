@@ -35,6 +35,8 @@ class Digest:
         self.files: dict[str, str] = {}
         self.commits: list[str] = []
         self.conclusion = ""
+        # The steps that the assistant's latest plan leaves to do.
+        self.plan: list[str] = []
         self._prompts: Event | str = {}
 
     @property
@@ -90,6 +92,7 @@ class Digest:
             _put(self.calls, event["id"], "ended", MAX_CALLS)
         elif isinstance(start, dict):
             self.calls[event["id"]] = {**start, "reported": True}
+        self.plan = event.get("plan", self.plan)
         for path, action in event.get("files", {}).items():
             self._fold_change(path, action)
         if outcome == "ok":

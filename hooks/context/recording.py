@@ -69,12 +69,13 @@ class Recording:
 
     def _follow_new_file(self) -> None:
         """Start at the file's end: what came before was purged, expired or never ours to record."""
-        digest = self.journal.digest
-        if digest.rollout or (self.rollout.forked_from and not self.purged):
+        was_followed = bool(self.journal.digest.rollout)
+        if was_followed or (self.rollout.forked_from and not self.purged):
             from .lineage import inherit
 
             inherit(self.journal, self.rollout)
-        has_past = self.resumed or self.purged or self.rollout.base is not None
+        # Codex also resumes a thread that was reverted to its very start.
+        has_past = (self.resumed and not was_followed) or self.purged or self.rollout.base is not None
         late = has_past and not self.journal.digest.prompts
         self.journal.add(
             "rollout", file=self.rollout.file_id, at=os.path.getsize(self.rollout.path), late=late

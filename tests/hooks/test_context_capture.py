@@ -313,3 +313,26 @@ def test_a_patch_that_shares_its_command_changes_files_too(thread):
     brief = thread.brief()
     assert ['- "src/a.py"\n' in brief, "exit 2" in brief, "exit 1" in brief] == [True, True, False]
     assert b"+new" not in stored_bytes(thread.folder)
+
+
+def test_a_path_that_no_file_can_have_does_not_stall_the_journal(thread):
+    thread.item("FileChange", "p", changes={os.path.abspath("/\ud800\0"): {}}, status="completed")
+    thread.shell("make", 2)
+    assert '"make" failed' in thread.brief()
+
+
+def test_the_open_steps_of_the_latest_plan_come_back(thread):
+    def plan(*statuses):
+        steps = [{"step": f"Stage {number}", "status": status} for number, status in enumerate(statuses)]
+        thread.hook("PostToolUse", **thread.begin("update_plan", {"plan": steps}), tool_response="Updated")
+        return thread.brief()
+
+    assert 'plan:\n- "Stage 1"\n- "Stage 2"\n' in plan("completed", "in_progress", "pending")
+    assert "Stage" not in plan("completed", "completed", "completed")
+
+
+def test_a_thread_that_was_reverted_to_its_start_has_a_new_opening_task(thread):
+    reverted = Thread(thread.root, thread.id, Thread(thread.root).id)
+    reverted.hook("SessionStart", source="resume")
+    reverted.prompt("Paint the ledger.")
+    assert 'Opening task, and latest request: "Paint the ledger."' in reverted.brief()
