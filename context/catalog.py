@@ -12,6 +12,7 @@ from . import arguments as given
 from . import usage
 from .arguments import MAX_INDEXED_MIB, MAX_REPLY_BYTES, MAX_STORED_MIB, MAX_TIMEOUT_MS
 from .execution.runtimes import installed_languages
+from .expiry import sweep_soon
 from .failures import explain
 from .fetch import limits as fetch
 from .index import limits as index
@@ -157,4 +158,5 @@ def call_tool(name: str, raw: dict[str, Any], identify: Callable[[], Call]) -> t
         text, failed = clip(explain(error), MAX_REPLY_BYTES), True
     if call and name not in UNCOUNTED:
         usage.record(call, name, text)
+        sweep_soon(call)
     return text, failed

@@ -8,7 +8,16 @@ import sys
 from contextlib import ExitStack
 
 import pytest
-from context_client import SERVER, Client, data_files, files_holding, posix_only, run_command, write_rollout
+from context_client import (
+    SERVER,
+    Client,
+    data_files,
+    files_holding,
+    posix_only,
+    run_command,
+    wait_until,
+    write_rollout,
+)
 from context_client import client as client
 from context_client import sandbox as sandbox
 from context_client import shared as shared
@@ -168,3 +177,17 @@ def test_eight_servers_on_one_project_lose_nothing(sandbox):
         for name in (f"note{number}x{note}" for number in range(8) for note in range(6)):
             assert f"{name} filler" in servers[0].call("ctx_read", source=name).text
         assert not servers[0].call("ctx_doctor").failed
+
+
+def test_idle_threads_expire_without_the_hooks_but_a_resumed_one_stays(sandbox):
+    threads = [write_rollout(sandbox) for _ in range(2)]
+    runs = []
+    for thread, word in zip(threads, ("walrus", "zebra"), strict=True):
+        with Client(sandbox, thread=thread) as client:
+            runs.append(client.python(f"print('{word} ' * 9999)").run)
+    for path in (sandbox.codex_home / "context-mode").rglob("*"):
+        os.utime(path, (1, 1))
+    with Client(sandbox, thread=threads[1]) as client:
+        client.python("pass")
+        wait_until(lambda: not (sandbox.codex_home / "context-mode/sessions/hookrig" / threads[0]).exists())
+        assert "zebra" in client.call("ctx_read", source=runs[1]).text
