@@ -4,6 +4,10 @@ PATCH_START, PATCH_END = "*** Begin Patch", "*** End Patch"
 ACTIONS = {"*** Add File": "added", "*** Update File": "updated", "*** Delete File": "deleted"}
 
 
+def holds_patch(command: str) -> bool:
+    return "apply_patch" in command and f"\n{PATCH_START}" in command
+
+
 def patch_changes(patch: str) -> dict[str, str]:
     """Path as written -> added, updated or deleted. A move is a deletion and an addition."""
     changes = {}

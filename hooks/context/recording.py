@@ -49,7 +49,7 @@ class Recording:
             self.lock.__exit__()
 
     def end_call(self, call: Call) -> None:
-        from .calls import record_end
+        from .outcomes import record_end
 
         known = self.journal.digest.calls.get(call.id)
         # After a purge, a call that the journal did not see start is one from before it.
@@ -63,7 +63,7 @@ class Recording:
     def end_turn(self) -> None:
         """Note the calls that were interrupted or still run. Their outcome may yet arrive."""
         for start in self.journal.digest.running_calls():
-            from .calls import record_unfinished
+            from .outcomes import record_unfinished
 
             record_unfinished(self.journal, start, self.rollout.project)
 

@@ -14,10 +14,6 @@ VERBOSITY = ("-q", "-qq", "-v", "-vv", "-vvv", "--quiet", "--verbose", "--no-hea
 TEST_WORDS = ("pytest", "test", "unittest", "nextest", "jest", "vitest")
 
 
-def holds_patch(command: str) -> bool:
-    return "apply_patch" in command and f"\n{PATCH_START}" in command
-
-
 def essence(command: str, folder: str) -> tuple[list[str], str]:
     """The words that decide whether two runs are the same command, and the folder that it runs in."""
     if command.startswith("cd ") and (entered := re.match(rf"cd {FOLDER} ?&&", command)):

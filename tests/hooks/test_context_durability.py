@@ -43,6 +43,8 @@ def test_killing_hooks_at_random_moments_corrupts_nothing(thread):
         process.kill()
         process.communicate(timeout=60)
         thread.shell(f"job {number}")
+    # Every kill may have come in time, so one conclusion is left to finish.
+    thread.stop("x" * 900_000)
     texts = thread.texts()
     assert [text for text in texts if text.startswith("job")] == [f"job {n}\n[exit 0]" for n in range(25)]
     assert {len(text) for text in texts if text.startswith("x")} == {900_000}
