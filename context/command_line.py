@@ -74,7 +74,7 @@ def _place(parser: ArgumentParser) -> None:
 def _purge(parser: ArgumentParser) -> None:
     one = parser.add_mutually_exclusive_group()
     # A project that is gone can still be purged.
-    one.add_argument("--project", metavar="DIR", help="by default, the current folder")
+    one.add_argument("--project", type=_named, metavar="DIR", help="by default, the current folder")
     one.add_argument("--thread", type=_thread, metavar="ID", help="only this thread's data")
     one.add_argument("--all", action="store_true", help="the data of every project and thread")
     parser.add_argument("--yes", "-y", "--confirm", action="store_true", help="do not ask")
@@ -92,6 +92,12 @@ def _completion(parser: ArgumentParser) -> None:
 def _folder(text: str) -> str:
     if not os.path.isdir(text):
         raise ArgumentTypeError(f"{text} is not a folder")
+    return text
+
+
+def _named(text: str) -> str:
+    if not text:
+        raise ArgumentTypeError("the folder is empty text; use . for the current one")
     return text
 
 

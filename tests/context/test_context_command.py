@@ -90,3 +90,7 @@ def test_bash_completes_commands_and_options(sandbox):
     ask context-mode s; ask context-mode purge --a"""
     done = subprocess.run(["bash", "-c", script + ask], env=sandbox.env, capture_output=True, timeout=60)
     assert done.stdout.splitlines() == [b"search stats", b"--all"]
+
+
+def test_an_unset_variable_does_not_purge_the_current_project(sandbox):
+    assert "empty" in run_command(sandbox, "purge", "--yes", "--project", "", status=2)
