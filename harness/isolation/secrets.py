@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 from typing import Any
 
-_SECRET_FILE = re.compile(
-    r"\.env(?!.*\.(example|sample|template|dist)$)([._-].*|rc)?|.*\.(env|pem|key|p12|pfx|tfvars|keystore)"
-    r"|\.(ssh|gnupg|aws|netrc|npmrc|pypirc|pgpass|git-credentials|dev\.vars)|id_(rsa|dsa|ecdsa|ed25519)|auth\.json"
-    r"|\.?(secrets?|credentials?|tokens?)(\.local)?(\.(json|ya?ml|toml|txt|ini))?",
-    re.IGNORECASE,
+from ...hooks.credential_files import FOLDERS, NAMES, is_credential_name
+
+_ALSO_SECRET = re.compile(r"\.?(secrets?|credentials?|tokens?)(\.local)?(\.(json|ya?ml|toml|txt|ini))?")
+# Hooks need these: samples of a .env, and the rules of a guard that looks for secrets.
+_ONLY_ABOUT_SECRETS = re.compile(
+    r"\.env.*\.(example|sample|template|dist)|.*secrets?[._-](patterns?|rules?|allowlist)\.\w+"
 )
 _SECRET_NAME = re.compile(r"token(?!s|_limit)|secret|passw|credential|auth|cookie|(?<![a-z])key|apikey", re.I)
 _SECRET_TABLES = ("env", "set", "http_headers", "headers", "query_params")
@@ -18,15 +19,17 @@ WITHHELD = "withheld-by-hookrig"
 
 # Relative to the home folder.
 _CREDENTIAL_STORES = (
-    *(".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".password-store", ".env"),
-    *(".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", ".cargo/credentials.toml"),
+    *sorted(FOLDERS | {name for name in NAMES if name.startswith((".", "_"))}),
+    *(".docker", ".password-store", ".cargo/credentials.toml"),
     *(".config/gh", ".config/gcloud", ".config/op", ".local/share/keyrings", "Library/Keychains"),
     *(".codex/auth.json", ".codex/.env", ".codex/.credentials.json", ".claude/.credentials.json"),
 )
 
 
 def is_secret_file(name: str) -> bool:
-    return bool(_SECRET_FILE.fullmatch(name))
+    name = name.lower()
+    is_telling = is_credential_name(name) or name in FOLDERS or _ALSO_SECRET.fullmatch(name)
+    return bool(is_telling) and not _ONLY_ABOUT_SECRETS.fullmatch(name)
 
 
 def is_secret_name(name: str) -> bool:

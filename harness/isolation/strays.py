@@ -15,15 +15,32 @@ MARKER = "HOOKRIG_SANDBOX"
 POLL_SECONDS = 0.2
 # How many polls in a row a child may keep an ended command's output open.
 HOLD_POLLS = 4
+EXEC_POLLS = 20
+
+# Processes that really have no environment, and are not waited for twice.
+_bare: set[psutil.Process] = set()
 
 
 def find_strays(scratch: Path, known: Collection[psutil.Process] = ()) -> list[psutil.Process]:
     found = []
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
-            if process not in known and process.environ().get(MARKER) == str(scratch):
+            if process not in known and _environment(process).get(MARKER) == str(scratch):
                 found.append(process)
     return found
+
+
+def _environment(process: psutil.Process) -> dict[str, str]:
+    """Linux shows none while a process is inside exec, where a hook's newest child often is."""
+    for _ in range(EXEC_POLLS):
+        if (variables := process.environ()) or process in _bare:
+            return variables
+        # Kernel threads have no program.
+        if process.create_time() < psutil.Process().create_time() or not process.exe():
+            break
+        time.sleep(POLL_SECONDS / EXEC_POLLS)
+    _bare.add(process)
+    return {}
 
 
 def lasting_strays(scratch: Path, known: Collection[psutil.Process], grace: float) -> list[psutil.Process]:

@@ -1,8 +1,10 @@
 """What `check` and `run` let a hook see and change."""
 
 import json
+import os
 import shlex
 import socket
+import subprocess
 import sys
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from hookrig.harness.isolation.policy import Policy
 from hookrig.harness.isolation.redirects import Redirects
 from hookrig.harness.isolation.seatbelt import command_prefix
 from hookrig.harness.isolation.secrets import is_secret_file, without_secrets
+from hookrig.harness.isolation.strays import MARKER, end_strays, find_strays
 
 pytestmark = needs_posix
 
@@ -110,6 +113,15 @@ def test_no_child_survives(tmp_path, isolation):
     assert psutil.wait_procs(left, timeout=20)[1] == []
 
 
+def test_a_child_is_found_while_it_starts(tmp_path):
+    env = {**os.environ, MARKER: str(tmp_path)}
+    for _ in range(60):
+        subprocess.run(["sh", "-c", "env env env sleep 30 >/dev/null 2>&1 &"], env=env, check=True)
+        found = find_strays(tmp_path)
+        end_strays(tmp_path)
+        assert found
+
+
 def test_a_repositorys_own_settings_run_nothing(tmp_path):
     project = Project(
         tmp_path, {"quiet": hook("SessionStart", f'git -C "{ROOT}" status >/dev/null; echo ok')}
@@ -138,6 +150,8 @@ def test_a_redirected_path_keeps_its_quoting(name, quote):
 def test_secret_files_are_known_by_name():
     secret = [".env", ".ENV", ".env.local", ".envrc", "prod.env", "server.pem", "secrets.yaml", ".npmrc"]
     harmless = [".env.example", "environment.py", "secrets.py", "token_count.sh", "keys.md"]
+    secret += ["prod.tfstate", "service-account.json", ".vault-token", "prod-secrets.yaml", "kubeconfig"]
+    harmless += ["secret-patterns.txt"]
     assert [name for name in secret + harmless if is_secret_file(name)] == secret
 
 
