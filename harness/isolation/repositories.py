@@ -1,6 +1,7 @@
 """What git knows about a folder, and the little that a copy needs to be the same repository."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
@@ -17,10 +18,14 @@ _CONFIG = b"""\
 [user]
 \tname = hookrig
 \temail = hookrig@example.invalid
-[remote "origin"]
-\turl = https://example.invalid/owner/project.git
-\tfetch = +refs/heads/*:refs/remotes/origin/*
 """
+_REMOTE = """\
+[remote "{0}"]
+\turl = https://example.invalid/owner/project.git
+\tfetch = +refs/heads/*:refs/remotes/{0}/*
+"""
+_BRANCH = '[branch "{}"]\n\tremote = {}\n\tmerge = {}\n'
+_UPSTREAM = re.compile(r"^([\w./+-]+) ([\w.-]+) ([\w./+-]+)$", re.MULTILINE)
 
 
 class Listing(NamedTuple):
@@ -48,6 +53,14 @@ def list_repository(folder: Path) -> Listing:
     return Listing(frozenset(tracked.split("\0")), frozenset(ignored.split("\0")))
 
 
+def _upstreams(root: Path) -> str:
+    """The settings that `@{upstream}` needs, with a made-up address for each remote."""
+    form = "--format=%(refname:lstrip=2) %(upstream:remotename) %(upstream:remoteref)"
+    branches = _UPSTREAM.findall(_git(root, "for-each-ref", form, "refs/heads"))
+    remotes = sorted({"origin", *(remote for _, remote, _ in branches)} - {"."})
+    return "".join([*map(_REMOTE.format, remotes), *(_BRANCH.format(*branch) for branch in branches)])
+
+
 def repository_parts(root: Path) -> dict[str, Path | bytes]:
     """The files of a .git folder for a copy of `root`, which borrows the original's objects."""
     if not (root / ".git").exists():
@@ -59,7 +72,7 @@ def repository_parts(root: Path) -> dict[str, Path | bytes]:
     files = {path.name: path for path in (own / "HEAD", own / "index", *own.glob("sharedindex.*"))}
     for pattern in ("packed-refs", "shallow", "info/exclude", "refs/**/*", "reftable/*"):
         files |= {path.relative_to(common).as_posix(): path for path in common.glob(pattern)}
-    config = _CONFIG % answer[2].encode()
+    config = _CONFIG % answer[2].encode() + _upstreams(root).encode()
     if (common / "reftable").is_dir():
         config += b"[extensions]\n\trefstorage = reftable\n"
     return {
