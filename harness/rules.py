@@ -83,6 +83,7 @@ CHECK_RULES: dict[str, Severity] = {
     "over-budget": "error",
     "child-holds-output": "warning",
     "child-left-running": "warning",
+    "database-locked": "warning",
     "not-checked": "note",
 }
 

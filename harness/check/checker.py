@@ -15,8 +15,9 @@ from ..isolation.workspace import Workspace
 from ..lint import lint_targets
 from ..sandbox import LAYOUTS
 from ..targets import Target
-from .foreign import foreign_fields, foreign_tool_names, foreign_variables
+from .foreign import foreign_variables, misread_payloads
 from .habits import endless_stop, missed_budget, stray_children
+from .hidden_errors import caught_everywhere, contention, muted_crashes
 from .layouts import BUSIEST_LAYOUTS, LayoutCheck
 from .sightings import Sighting, combine
 from .stage import Stage
@@ -76,8 +77,10 @@ class Check:
         yield from confirmed_faults(stage, survey)
         yield from endless_stop(stage, survey)
         yield from stray_children(stage, survey)
-        yield from foreign_fields(stage, survey)
-        yield from foreign_tool_names(stage, survey)
+        yield from muted_crashes(stage, survey)
+        yield from caught_everywhere(stage, survey)
+        yield from contention(stage, survey)
+        yield from misread_payloads(stage, survey)
         yield from foreign_variables(stage, survey)
         if self.budget_ms is not None:
             yield from missed_budget(stage, survey, self.budget_ms)

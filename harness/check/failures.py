@@ -1,21 +1,15 @@
 """Why a hook did not run to its end, read from its exit code and stderr."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from ..contract import EXIT_2_BLOCKS
-from ..isolation.secrets import is_secret_file
+from ..lint.variables import is_never_set
 from .stage import PATIENCE_SECONDS, Outcome, Stage, has_default_timeout
 from .symptoms import Symptom, consequence, excerpt, holds_reply, reply_symptoms
+from .withholding import NO_FILE, NO_SCRIPT, not_checked, withheld
 
-_NO_SCRIPT = re.compile(
-    r"can't open file|Cannot find module '[^']*[/\\]|[Cc]an't open |: \d+: cannot open|: cd: |Failed to spawn"
-    r"|^\S*sh(: line \d+|:\d+)?: (\S.*: No such file or directory|no such file or directory: .*)$",
-    re.MULTILINE,
-)
 _NO_PROGRAM = re.compile(
     r"command not found: (\S+)|(?<![^\s:])([^\s:]+): (?:command )?not found"
     r"|env: .(\S+).: No such file|term '(.+?)' is not rec"
@@ -31,22 +25,17 @@ _ACCIDENTAL_2 = re.compile(
 _CRASH = re.compile(
     r"^(?:Traceback \(most|[\w.]*(?:Error|Exception)\b|\s+at .*:\d+|jq: |panic: |thread '.*' panicked)", re.M
 )
+_SHELL_ERROR = re.compile(r"^\S*sh: (line )?\d+: ", re.MULTILINE)
+_NO_MODULE = re.compile(r"Cannot find (module|package)|No module named")
+_VARIABLE_PATH = re.compile(r"""\$\{?(\w+)\}?"?(/[\w./-]+)""")
 _ERROR_LINE = re.compile(r"^(?:[\w.]*(?:Error|Exception)\b|jq: |panic: ).*", re.MULTILINE)
+UTF8_FIX = (
+    'Read and write bytes, or name the encoding: json.load(sys.stdin.buffer), open(path, encoding="utf-8").'
+)
+CODEX_HOME_FIX = 'Write "${CODEX_HOME:-$HOME/.codex}".'
+ROOT_FIX = 'Use "$(git rev-parse --show-toplevel)" or the script\'s own folder.'
 _PYTHON_FRAME = re.compile(r'^  File "(.+)", line (\d+)', re.MULTILINE)
 _OTHER_FRAME = re.compile(r"(?<![\w.-])([\w.-]+\.(?:[cm]?[jt]s|sh|rb|pl)):(?: line )?(\d+)")
-_NO_FILE = re.compile(r"No such file|ENOENT|FileNotFoundError|cannot find the (file|path)")
-_NO_NETWORK = re.compile(
-    r"network is unreachable|could not resolve|name resolution|nodename nor|getaddrinfo|ENOTFOUND|EAI_AGAIN"
-    r"|ENETUNREACH|ECONNREFUSED|connection refused|fetch failed|dns error|failed to (fetch|connect|download)"
-    r"|error connecting|couldn't connect|urlopen error|ConnectionError"
-    r"|ENOTCACHED|network (connectivity|was|is) .{0,4}disabled|offline mode|--offline|GOPROXY=off",
-    re.IGNORECASE,
-)
-_NO_LOGIN = re.compile(
-    r"\b(auth login|not logged in|no credentials|unable to locate credentials)", re.IGNORECASE
-)
-_PATH = re.compile(r"""['"`‘]([^'"`’\n]+)['"`’]|([\w./\\~-]{2,})""")
-_QUIET_NETWORK_EXITS = {"curl": (6, 7), "wget": (4,)}
 
 
 def diagnose(outcome: Outcome, stage: Stage) -> list[Symptom]:
@@ -62,59 +51,41 @@ def diagnose(outcome: Outcome, stage: Stage) -> list[Symptom]:
         outcome.verdict.status == "blocked" and not _blocks_by_accident(output.stderr)
     ):
         return [*reply_symptoms(outcome), *_swallowed(outcome, stage)]
-    if missing := _withheld(outcome, stage):
+    if emptied := _emptied_path(outcome, stage):
+        return [emptied]
+    if missing := withheld(outcome, stage):
         return [not_checked(f"it {missing}", excerpt(output.stderr, 1, from_end=True))]
     symptom = _timeout(outcome) if output.timed_out else _failure(outcome, stage)
     return [] if outcome.probe.invented and symptom.rule == "hook-crashes" else [symptom]
 
 
-def not_checked(reason: str, detail: str = "") -> Symptom:
-    fix = "Pass --allow-network if you trust it." if "network" in reason else "Try it in Codex itself."
-    return Symptom("not-checked", "", f"the hook was not fully checked: {reason}", fix, detail)
-
-
 def _blocks_by_accident(stderr: str) -> bool:
     # Longer output is a tool's report that the hook passes on.
     return len(stderr.strip().splitlines()) <= 4 and bool(
-        _NO_SCRIPT.search(stderr) or _ACCIDENTAL_2.search(stderr)
+        NO_SCRIPT.search(stderr) or _ACCIDENTAL_2.search(stderr)
     )
 
 
-def _withheld(outcome: Outcome, stage: Stage) -> str | None:
-    """What isolation took from the hook, if that is why it failed."""
-    workspace, output = stage.workspace, outcome.output
-    text = f"{output.stderr[-4000:]}\n{output.error or ''}"
-    source = "\n".join(workspace.blueprint.sources[outcome.handler].values())
-    quietly = any(
-        name in source and output.exit_code in codes for name, codes in _QUIET_NETWORK_EXITS.items()
-    )
-    if _NO_NETWORK.search(text) or quietly:
-        return "needs the network" if workspace.isolation.offline else "needs a server that did not answer"
-    if names := workspace.blueprint.withheld_variables.intersection(re.findall(r"\w+", text)):
-        return f"needs {min(names)}, and hooks inherit no such variable here"
-    if _NO_LOGIN.search(text):
-        return "needs a login, and hooks get none here"
-    paths = [quoted or bare for quoted, bare in _PATH.findall(text) if "\0" not in quoted]
-    paths = [path for path in paths if re.search(r"[./\\]", path)]
-    if re.search("Read-only file system|EROFS|readonly database", text) or (
-        workspace.isolation.read_only and any(_is_forbidden(path, text, workspace.scratch) for path in paths)
-    ):
-        return "uses a file outside its copy, which it may not do here"
-    for path in paths if _NO_FILE.search(text) or ".env" in text else ():
-        original = workspace.original_of(path)
-        is_absent = original and not os.path.exists(workspace.sandbox.cwd / path)
-        if is_absent and original and (os.path.exists(original) or is_secret_file(original.name)):
-            return f"needs {original.name}, which is not copied"
-    if stage.earlier_failed and _NO_FILE.search(text) and not _NO_SCRIPT.search(text):
-        return "needs a file that the hook of an earlier event failed to write"
+def _emptied_path(outcome: Outcome, stage: Stage) -> Symptom | None:
+    """For `$NAME/file`, which is `/file` while the variable is not set."""
+    source = "\n".join(stage.workspace.blueprint.sources[outcome.handler].values())
+    stderr = outcome.output.stderr[-20_000:]
+    for name, path in _VARIABLE_PATH.findall(source):
+        is_unset = (is_never_set(name) or name == "CODEX_HOME") and name not in stage.variables
+        if is_unset and re.search(rf"""(?<![^\s'"‘]){re.escape(path)}""", stderr):
+            cause, fix = (
+                ("the variable is empty", CODEX_HOME_FIX)
+                if name == "CODEX_HOME"
+                else (f"Codex does not set {name}", ROOT_FIX)
+            )
+            message = f"{cause}, so the hook uses {path}, and {_effect(outcome)}"
+            return Symptom("unset-variable", name, message, fix, excerpt(stderr, from_end=True))
     return None
 
 
-def _is_forbidden(path: str, text: str, scratch: Path) -> bool:
-    lines = [line for line in text.splitlines() if re.search("Permission denied|EACCES|not permitted", line)]
-    is_outside = os.path.isabs(path) and not Path(path).is_relative_to(scratch)
-    # The last path on the line is the one refused; a shell names itself first.
-    return is_outside and any(path in line and path not in line.partition(": ")[0] for line in lines)
+def _effect(outcome: Outcome) -> str:
+    blocks = outcome.verdict.status == "blocked"
+    return "Codex takes its exit code 2 for a block" if blocks else consequence(outcome)
 
 
 def _timeout(outcome: Outcome) -> Symptom:
@@ -137,11 +108,9 @@ def _failure(outcome: Outcome, stage: Stage) -> Symptom:
     output, stderr = outcome.output, outcome.output.stderr[-20_000:]
     if output.error:
         return _not_run(outcome, output.error)
-    blocks = outcome.verdict.status == "blocked"
-    effect = "Codex takes its exit code 2 for a block" if blocks else consequence(outcome)
-    code = output.exit_code or 0
+    effect, code = _effect(outcome), output.exit_code or 0
     ending = f"the hook exits with {code}" if code > 0 else f"the hook dies of signal {-code}"
-    meant = None if _CRASH.search(stderr) else _wrong_exit_code(outcome)
+    meant = None if _CRASH.search(stderr) or _SHELL_ERROR.search(stderr) else _wrong_exit_code(outcome)
     return _unresolved(code, stderr, effect) or meant or _crash(outcome, stage, ending, effect)
 
 
@@ -154,7 +123,7 @@ def _unresolved(code: int, stderr: str, effect: str) -> Symptom | None:
     if code == 126:
         message = f"the command cannot be executed, and {effect}"
         return Symptom("not-executable", "", message, "Run chmod +x on it.", detail)
-    if lines := [line for line in stderr.splitlines() if _NO_SCRIPT.search(line)]:
+    if lines := [line for line in stderr.splitlines() if NO_SCRIPT.search(line)]:
         message = f"a path does not resolve, and {effect}"
         fix = 'Start the path from "$(git rev-parse --show-toplevel)" or the script\'s own folder, in quotes.'
         return Symptom("missing-script", "", message, fix, excerpt("\n".join(lines)))
@@ -215,15 +184,26 @@ def _wrong_exit_code(outcome: Outcome) -> Symptom | None:
 
 def _crash(outcome: Outcome, stage: Stage, what: str, effect: str) -> Symptom:
     stderr = outcome.output.stderr[-20_000:]
-    place, errors = _place(outcome, stage), _ERROR_LINE.findall(stderr)
-    detail = (
-        f"{place}: {excerpt(errors[-1])}"
-        if place and errors
-        else excerpt(stderr or outcome.output.stdout, from_end=True)
-    )
+    place = _place(outcome, stage)
     cause = place or f"exit {outcome.output.exit_code}"
     message = f"{what} on {outcome.probe.name}, and {effect}"
-    return Symptom("hook-crashes", cause, message, "Make it handle this payload, and exit with 0.", detail)
+    return Symptom("hook-crashes", cause, message, _crash_fix(outcome, stderr), _error_text(outcome, place))
+
+
+def _crash_fix(outcome: Outcome, stderr: str) -> str:
+    if _NO_MODULE.search(stderr):
+        return "Install the module for the interpreter that the command starts, or correct the import."
+    if re.search("Unicode(De|En)codeError", stderr):
+        return UTF8_FIX
+    if "/dev/tty" in stderr:
+        return "Do without a terminal; Codex gives hooks none."
+    if nulls := [name for name, value in outcome.payload.items() if value is None]:
+        return f"Make it handle this payload, in which {nulls[0]} is null."
+    if not (stderr or outcome.output.stdout):
+        return "End with `exit 0`, and under `set -e` allow for a `grep`, `read` or test that fails."
+    if outcome.handler.event in EXIT_2_BLOCKS and not (_CRASH.search(stderr) or _SHELL_ERROR.search(stderr)):
+        return "If it means to block, exit with 2. Otherwise make it handle this payload, and exit with 0."
+    return "Make it handle this payload, and exit with 0."
 
 
 def _place(outcome: Outcome, stage: Stage) -> str:
@@ -244,10 +224,31 @@ def _swallowed(outcome: Outcome, stage: Stage) -> Iterator[Symptom]:
         return
     scripts = [key.rpartition("/")[2] for key in stage.workspace.blueprint.sources[outcome.handler] if key]
     not_started = (
-        _blocks_by_accident(stderr) and _NO_SCRIPT.search(stderr) and any(name in stderr for name in scripts)
+        _blocks_by_accident(stderr) and NO_SCRIPT.search(stderr) and any(name in stderr for name in scripts)
     )
     place = _place(outcome, stage) if _CRASH.search(stderr) else ""
-    if (not_started or place) and not _withheld(outcome, stage):
-        message = f"the hook hides an error on {outcome.probe.name}: it exits with 0 and does not do its work"
-        fix = "Mend the error; Codex shows nobody the stderr of a hook that exits with 0."
-        yield Symptom("swallowed-error", place, message, fix, excerpt(stderr, 2, from_end=True))
+    if (not_started or place) and not withheld(outcome, stage):
+        symptom = swallowed_error(outcome, place)
+        is_expected = place and _lacks_own_state(symptom.detail, stage)
+        yield replace(symptom, severity="note") if is_expected else symptom
+
+
+def _lacks_own_state(error: str, stage: Stage) -> bool:
+    """A hook may log, and rightly get over, the absence of what it keeps from run to run."""
+    sandbox = stage.workspace.sandbox
+    is_state = any(str(folder) in error for folder in (sandbox.home, sandbox.codex_home, sandbox.temp))
+    is_shipped = "PLUGIN_ROOT" in stage.variables and stage.variables["PLUGIN_ROOT"] in error
+    return bool(NO_FILE.search(error)) and is_state and not is_shipped
+
+
+def swallowed_error(outcome: Outcome, place: str) -> Symptom:
+    message = f"the hook hides an error on {outcome.probe.name}: it exits with 0 and does not do its work"
+    fix = "Mend the error; Codex shows nobody the stderr of a hook that exits with 0."
+    return Symptom("swallowed-error", place, message, fix, _error_text(outcome, place))
+
+
+def _error_text(outcome: Outcome, place: str) -> str:
+    stderr = outcome.output.stderr[-20_000:]
+    if errors := _ERROR_LINE.findall(stderr):
+        return f"{place}: {excerpt(errors[-1])}".removeprefix(": ")
+    return excerpt(stderr or outcome.output.stdout, from_end=True)

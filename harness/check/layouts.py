@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
@@ -12,6 +12,7 @@ from ..isolation.watch import Activity
 from ..rules import Severity
 from ..sandbox import LAYOUTS, WINDOWS
 from .differences import Behaviour, Loss, file_losses, losses, observe, plainest
+from .failures import CODEX_HOME_FIX, UTF8_FIX
 from .probes import Probe
 from .sightings import Sighting, sighting
 from .stage import Outcome, Stage
@@ -24,23 +25,20 @@ _HOME_LAYOUTS = ("symlink", "codex-home-elsewhere", "codex-home-unset")
 # A hook that picks its words at random could pass one comparison by chance, but hardly this many.
 ROUNDS = 6
 
-_QUOTE = 'Put every path in double quotes, as in "$(git rev-parse --show-toplevel)/x", in the scripts too.'
-_UTF8 = (
-    'Read and write bytes, or name the encoding: json.load(sys.stdin.buffer), open(path, encoding="utf-8").'
-)
+_QUOTE = "Put every path in double quotes, in the scripts too, and do not take a file: URL for a path."
 _CAUSES = {
     "spaces": ("unquoted-path", _QUOTE),
     "metacharacters": (
         "unquoted-path",
         "Pass paths as arguments; do not paste them into eval, sh -c or JSON.",
     ),
-    "unicode": ("encoding", _UTF8),
-    "legacy-locale": ("encoding", _UTF8),
+    "unicode": ("encoding", UTF8_FIX),
+    "legacy-locale": ("encoding", UTF8_FIX),
     "subfolder": (
         "relative-path",
         'Start paths from "$(git rev-parse --show-toplevel)" or the script\'s folder.',
     ),
-    "codex-home-unset": ("unset-variable", 'Write "${CODEX_HOME:-$HOME/.codex}".'),
+    "codex-home-unset": ("unset-variable", CODEX_HOME_FIX),
     "codex-home-elsewhere": ("layout-dependent", "Do not assume that CODEX_HOME lies in the home folder."),
     "symlink": ("layout-dependent", "Resolve links in both paths before comparing them."),
 }
@@ -73,6 +71,8 @@ class LayoutCheck:
             trials = (self._confirm(survey.handler, probe, layout, survey.is_slow) for probe in probes)
             found = next(filter(None, trials), None)
             if not found or (_may_lack_state(found[2]) and self._follows_broken(survey, surveys, layout)):
+                continue
+            if _crashes_as_in_plain(survey, found[1]):
                 continue
             symptom = self._symptom(layout, *found)
             if symptom.severity != "note":
@@ -204,6 +204,17 @@ class LayoutCheck:
 
 def _is_ascii(payload: object) -> bool:
     return json.dumps(payload, ensure_ascii=False).isascii()
+
+
+def _crashes_as_in_plain(survey: Survey, other: Behaviour) -> bool:
+    """Whether another payload already breaks the same line in the same way, which is one cause."""
+
+    def crashes(symptoms: Iterable[Symptom]) -> set[tuple[str, str]]:
+        # The detail starts with the line and the kind of error.
+        found = (each for each in symptoms if each.rule == "hook-crashes" and ":" in each.cause)
+        return {(each.cause, each.detail.removeprefix(each.cause).split(":")[:2][-1]) for each in found}
+
+    return bool(crashes(other.symptoms) & crashes(symptom for _, symptom in survey.suspicions))
 
 
 def _may_lack_state(loss: Loss) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from ...generator.events import EVENTS
@@ -99,6 +100,10 @@ class Stage:
         yield
         self._pretended = {}
 
+    @property
+    def variables(self) -> dict[str, str]:
+        return self._sandbox().env
+
     def close(self) -> None:
         self._servers.close()
         end_strays(self.workspace.scratch)
@@ -162,6 +167,16 @@ class Stage:
         last = max(ended, key=lambda outcome: outcome.output.duration_ms)
         outcomes = [replace(each, holders=tuple(watch.holders)) if each is last else each for each in ended]
         return outcomes, self.workspace.activity().written
+
+    def play_at_once(self, handlers: Sequence[Handler], probe: Probe, times: int) -> list[Outcome]:
+        """Several calls of one kind that overlap, as parallel tool calls and sessions do."""
+        jobs: list[tuple[Handler, Probe, Payload]] = []
+        for _ in range(times):
+            self._call_id = new_call_id()
+            jobs += [(handler, probe, self.payload(probe)) for handler in handlers]
+        patched_files(jobs[0][2], self.workspace.sandbox)
+        with ThreadPoolExecutor(len(jobs)) as pool:
+            return list(pool.map(partial(self._run, impatient=self.hurried), *zip(*jobs, strict=True)))
 
     def trial(
         self, handler: Handler, probe: Probe, layout: str, windows: bool = False

@@ -9,7 +9,9 @@ from ..contract import EXIT_2_BLOCKS, OUTPUT_IS_IGNORED, PLAIN_TEXT_IS_CONTEXT
 from ..rules import Severity
 from .stage import Outcome
 
-_REPLY_KEYS = {"hookSpecificOutput", "decision", "continue", "systemMessage", "permissionDecision"}
+_REPLY_KEYS = {"hookSpecificOutput", "systemMessage", "permissionDecision"}
+# Logs and data use these words too.
+_COMMON_KEYS = {"decision", "reason", "continue", "stopReason", "suppressOutput"}
 _DENIAL = re.compile(
     r"\b(block(ed|ing)|den(y|ied)|refus\w+|forbidden|not allowed|bloccato|vietato|negato)\b|禁止|拒绝|阻止",
     re.I,
@@ -85,16 +87,27 @@ def holds_reply(text: str) -> bool:
     """Whether a hook's JSON reply stands somewhere in `text`."""
     for found in list(re.finditer(r'\{\s*"', text[-100_000:]))[:50]:
         try:
-            if _REPLY_KEYS.intersection(json.JSONDecoder().raw_decode(found.string, found.start())[0]):
+            if _is_reply(json.JSONDecoder().raw_decode(found.string, found.start())[0]):
                 return True
         except (ValueError, RecursionError):
             continue
     return False
 
 
+def _is_reply(fields: dict[str, object]) -> bool:
+    if _REPLY_KEYS.intersection(fields) or fields.get("decision") == "block":
+        return True
+    return fields.keys() <= _COMMON_KEYS and ("decision" in fields or "continue" in fields)
+
+
 def _ends_in_reply(text: str) -> bool:
     # Context may well quote a reply in the middle of a sentence or in a code block.
     return text.endswith("}") and holds_reply(text)
+
+
+def _has_reply_line(text: str) -> bool:
+    start = re.search(r"^\ufeff?\{", text, re.MULTILINE)
+    return start is not None and holds_reply(text[start.start() :])
 
 
 def _unread_output(outcome: Outcome) -> Iterator[Symptom]:
@@ -108,7 +121,7 @@ def _unread_output(outcome: Outcome) -> Iterator[Symptom]:
         if "additionalContext" in stdout or "systemMessage" in stdout:
             message = f"Codex reads no reply from {event}, so nobody sees this one"
             yield Symptom("ignored-output", "", message, "Use another event, such as Stop.", excerpt(stdout))
-    elif _ends_in_reply(stdout):
+    elif _ends_in_reply(stdout) or (event not in PLAIN_TEXT_IS_CONTEXT and _has_reply_line(stdout)):
         before = "a byte order mark" if stdout.startswith("\ufeff") else "other text"
         message = f"{before} comes before the JSON reply, so Codex {effect} and reports success"
         fix = "Print only the reply on stdout, as UTF-8 without a byte order mark; log to stderr."

@@ -10,7 +10,7 @@ import typer
 
 from ...generator.events import Version, format_version
 from ..check.explanation import Explanation, ReplayOne
-from ..check.probes import Probe, choose_probe
+from ..check.probes import choose_probe
 from ..check.run_report import codex_does, model_sees, terminal_explanation, user_sees
 from ..check.windows import can_try_windows
 from ..errors import HarnessError
@@ -46,6 +46,7 @@ def run(
         EngineName, typer.Option(help="Replay the payload, or cause its event in the real Codex.")
     ] = EngineName.REPLAY,
     repeat: Annotated[int, typer.Option(min=1, metavar="N", help="Send it N times in one thread.")] = 1,
+    at_once: Annotated[bool, typer.Option("--at-once", help="Make the repeats overlap.")] = False,
     windows: Annotated[bool, typer.Option("--windows", help="Run commandWindows under pwsh.")] = False,
     allow_network: NetworkOption = False,
     isolation: IsolationOption = None,
@@ -54,15 +55,14 @@ def run(
 ) -> None:
     """Run one event on an isolated copy, and show each reply, Codex's verdict and who sees what."""
     with usage_errors():
-        _refuse_impossible(layout, engine, windows)
+        _refuse_impossible(layout, engine, windows, at_once)
         binary, version = _find_codex() if engine == "codex" else (None, supported_version(codex_version))
         probe = choose_probe(payload, changes or [], version)
         event = probe.template(version)["hook_event_name"]
         targets = find_targets(path, version)
         limits = Limits(allow_network, isolation, binary)
-        results = [
-            _explain(target, probe, layout, repeat, windows, limits) for target in targets if _is_live(target)
-        ]
+        work = ReplayOne(probe, layout, repeat, windows, at_once)
+        results = [_explain(target, work, limits) for target in targets if _is_live(target)]
     explanation = _joined([explained for explained, _ in results])
     problems = [problem for target in targets for problem in _problems(target)]
     if as_json:
@@ -81,7 +81,9 @@ def run(
     raise typer.Exit(int(bool(problems) or _went_wrong(explanation)))
 
 
-def _refuse_impossible(layout: str, engine: EngineName, windows: bool) -> None:
+def _refuse_impossible(layout: str, engine: EngineName, windows: bool, at_once: bool) -> None:
+    if at_once and engine == "codex":
+        raise HarnessError("--at-once needs the replay engine; leave out --engine codex")
     if layout not in LAYOUTS:
         raise HarnessError(f"there is no layout called {layout!r}; choose from {', '.join(LAYOUTS)}")
     if windows and not WINDOWS and engine == "codex":
@@ -97,14 +99,14 @@ def _find_codex() -> tuple[Path, Version]:
     return binary, codex_version(binary)
 
 
-def _explain(
-    target: Target, probe: Probe, layout: str, repeat: int, windows: bool, limits: Limits
-) -> tuple[Explanation, Isolation]:
+def _explain(target: Target, work: ReplayOne, limits: Limits) -> tuple[Explanation, Isolation]:
     if not limits.codex:
-        return run_isolated(target, ReplayOne(probe, layout, repeat, windows), Explanation, limits)
+        return run_isolated(target, work, Explanation, limits)
     from ..check.in_codex import CodexOne
 
-    return run_isolated(target, CodexOne(probe, limits.codex, layout, repeat), Explanation, limits)
+    return run_isolated(
+        target, CodexOne(work.probe, limits.codex, work.layout, work.repeat), Explanation, limits
+    )
 
 
 def _switches(target: Target) -> list[str]:

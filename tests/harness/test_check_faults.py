@@ -117,6 +117,58 @@ FAULTS = {
             ),
         ),
     },
+    "hidden": {
+        "no-module": ("hook-crashes", hook("PreCompact", "import absent_module", suffix="py")),
+        "no-file": ("hook-crashes", hook("PreCompact", "open('absent.json')", suffix="py")),
+        "muted": (
+            "swallowed-error",
+            hook(
+                "PostCompact",
+                "import absent_module",
+                suffix="py",
+                command=f'{PYTHON} "{ROOT}/SCRIPT" 2>/dev/null || true',
+            ),
+        ),
+        "catch-all": (
+            "swallowed-error",
+            hook(
+                "SubagentStart",
+                READ + "try: payload['agentId']\nexcept Exception as e: print(repr(e), file=sys.stderr)",
+                suffix="py",
+            ),
+        ),
+        "null-path": ("hook-crashes", hook("SessionEnd", "wc -l < null", timeout=3)),
+        "empty-root": (
+            "unset-variable",
+            hook("SessionStart", 'cat "$CLAUDE_PROJECT_DIR/RULES.md"', matcher="clear"),
+        ),
+        "empty-home": (
+            "unset-variable",
+            hook("SessionStart", 'touch "$CODEX_HOME/sessions/hook.log"', matcher="fork"),
+        ),
+        "ascii-only": (
+            "hook-crashes",
+            hook("UserPromptSubmit", "import sys\nsys.stdin.buffer.read().decode('ascii')", suffix="py"),
+        ),
+    },
+    "unheard": {
+        "logs-around": ("misread-reply", guard("rm -rf", f"echo start; {DENIAL}; echo done")),
+        "asks-the-terminal": ("hook-crashes", guard("rm -rf", "read -r answer < /dev/tty")),
+        "variable-input": (
+            "unset-variable",
+            hook("PreToolUse", 'case "$CLAUDE_TOOL_INPUT" in *sudo*) exit 2;; esac', matcher="Bash"),
+        ),
+        "shell-name": (
+            "payload-misread",
+            hook("PermissionRequest", READ + "sys.exit(2 * (payload['tool_name'] == 'shell'))", suffix="py"),
+        ),
+        "exit-code": (
+            "payload-misread",
+            hook(
+                "PostToolUse", "cat >/dev/null; : '.tool_response?.exit_code' JSON.stringify", matcher="Bash"
+            ),
+        ),
+    },
     "stops": {
         "endless": ("endless-stop", hook("Stop", "echo 'Run the tests.' >&2; exit 2")),
         "endless-subagent": ("endless-stop", hook("SubagentStop", "echo 'More.' >&2; exit 2")),
@@ -147,16 +199,28 @@ def shows(explanation, finding):
     script = "gone.sh" if finding["hook"] == "missing" else f"/{finding['hook']}."
     runs = [run for run in explanation["runs"] if script in run["command"]]
     if finding["rule"] == "endless-stop":
-        return (
-            explanation["payload"]["stop_hook_active"] and [run["status"] for run in runs] == ["blocked"] * 3
-        )
+        assert [run["status"] for run in runs] == ["blocked"] * 3
     if finding["rule"] == "child-left-running":
-        return explanation["left_running"] == ["sleep 300"]
+        assert explanation["left_running"] == ["sleep 300"]
     if finding["hook"] == "quiet-variable":
         return (runs[0]["status"], runs[0]["entries"]) == ("completed", [])
-    if finding["rule"] == "payload-misread":
-        return "file_path" not in explanation["payload"]["tool_input"] and runs[0]["entries"] == []
     return explanation["exit"] == 1 and any(remark["severity"] != "note" for remark in runs[-1]["remarks"])
+
+
+def test_a_database_that_overlapping_calls_find_locked(tmp_path):
+    script = """import os, sqlite3, time
+database = sqlite3.connect(os.path.expanduser("~/{0}.db"), timeout={0})
+database.execute("BEGIN EXCLUSIVE")
+time.sleep({1})"""
+    hooks = {
+        "impatient": hook("SessionStart", script.format(0, 0.3), suffix="py"),
+        "patient": hook("SessionStart", script.format(10, 0), suffix="py"),
+    }
+    project = Project(tmp_path, hooks)
+    (finding,) = project.problems()
+    assert (finding["hook"], finding["rule"]) == ("impatient", "database-locked")
+    remarks = [remark["rule"] for run in project.reproduce(finding)["runs"] for remark in run["remarks"]]
+    assert set(remarks) == {"database-locked"}
 
 
 def test_one_script_on_several_events_is_one_finding(tmp_path):

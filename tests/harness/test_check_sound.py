@@ -102,14 +102,48 @@ def test_hooks_that_rely_on_installed_things(tmp_path, isolation):
     ] == []
 
 
+def test_output_that_only_looks_like_a_fault(tmp_path):
+    handled = """import logging, os
+try: open(os.path.expanduser("~/state"))
+except OSError: logging.exception("first run")"""
+    hooks = {
+        "data": start("""echo Decisions:; echo '{"date": "May", "decision": "use postgres"}'"""),
+        "log": start("""echo '{"level": "info", "decision": "allow"}' >&2"""),
+        "first-run": start(handled, suffix="py"),
+        "optional": start(
+            "", command=f'[ -f "{ROOT}/extra.sh" ] && bash "{ROOT}/extra.sh" 2>/dev/null || true'
+        ),
+        "linter": hook(
+            "PostToolUse", """echo "a.js:1: Cannot find module './b'" >&2; exit 2""", matcher="Edit"
+        ),
+        "refusal": hook("PreToolUse", "echo 'guard: cd: stay in the project' >&2; exit 2", matcher="Edit"),
+        "comment": hook("PreToolUse", "# Claude Code has tool_input.file_path.\ntrue", matcher="Edit"),
+        "fallback": start("""id=${CODEX_THREAD_ID:-$(sed 's/.*"session_id":"//')}"""),
+        "upstream": start("git rev-list --count '@{upstream}..HEAD'"),
+    }
+    project = Project(tmp_path, hooks)
+    git(project.root, "commit", "--allow-empty", "-qm", "First")
+    git(project.root, "remote", "add", "fork", "https://example.invalid/x")
+    git(project.root, "update-ref", "refs/remotes/fork/main", "HEAD")
+    git(project.root, "branch", "--set-upstream-to", "fork/main")
+    assert project.problems() == []
+
+
 def test_what_isolation_withholds_is_a_note(tmp_path):
     hooks = {
         "dotenv": start(f'set -e; . "{ROOT}/.env"'),
         "token": start("import os; os.environ['CHAT_TOKEN']", suffix="py"),
+        "folder": start(f'cat "{ROOT}/secrets/chat.txt"'),
     }
-    findings = Project(tmp_path, hooks, {".env": "A=1", ".gitignore": ".env"}).findings()
+    findings = Project(
+        tmp_path, hooks, {".env": "A=1", "secrets/chat.txt": "", ".gitignore": ".env"}
+    ).findings()
     assert {each["severity"] for each in findings} == {"note"}
-    assert [each["hook"] for each in findings if each["rule"] == "not-checked"] == ["dotenv", "token"]
+    assert [each["hook"] for each in findings if each["rule"] == "not-checked"] == [
+        "dotenv",
+        "token",
+        "folder",
+    ]
 
 
 def test_a_codex_home_and_a_plugin(tmp_path):
