@@ -92,4 +92,5 @@ def test_the_example_is_caught_as_the_manual_shows(project):
     assert "[rejected-reply]" in finding
     for page in ("docs/check.md", "README.md"):
         text = (REPOSITORY / page).read_text(encoding="utf-8")
-        assert finding in text or (page == "README.md" and "force-push-guard" not in text)
+        first_screen = "\n".join(text.splitlines()[:30])
+        assert f"$ hookrig check examples/force-push-guard\n{finding}\n```" in first_screen, page
