@@ -19,7 +19,7 @@ HTTP_PHRASES = ("new http(", "http url=", "http method=")
 FILE_CALLS = {
     *(f"file{verb}" for verb in ("write", "writeline", "append", "delete", "move", "copy", "upload")),
     *(f"directory{verb}" for verb in ("create", "delete", "rename", "copy")),
-    *("fileuploadall", "filesetattribute", "filesetaccessmode", "imagewrite", "spreadsheetwrite"),
+    *("fileuploadall", "filesetattribute", "filesetaccessmode", "imagewrite", "spreadsheetwrite", "cfzip"),
     *("java.io.filewriter", "java.io.fileoutputstream"),
 }
 FILE_TAGS = {"cffile", "cfdirectory", "file", "directory", "fileopen"}
@@ -27,13 +27,19 @@ FILE_ACTIONS = {"write", "append", "delete", "move", "rename", "copy", "upload",
 DATABASE_CALLS = {"entitysave", "entitydelete", "ormflush", "cfinsert", "cfupdate", "cfstoredproc"}
 QUERY_CALLS = {"queryexecute", "cfquery", "query", "setsql", "ormexecutequery"}
 STATE_CALLS = {
-    *("structdelete", "structclear", "structinsert", "structupdate", "structappend", "arrayappend"),
-    *("arrayclear", "arraydeleteat", "applicationstop", "sessioninvalidate", "sessionrotate", "ormreload"),
+    *("applicationstop", "sessioninvalidate", "sessionrotate", "ormreload"),
     *("cacheput", "cacheremove", "cacheremoveall", "cacheclear", "setvariable", "cfexecute", "cfmail"),
     *("onapplicationstart", "pagepoolclear", "cfschedule"),
 }
 SHARED_SCOPES = {"application", "session", "server", "client", "cookie"}
-SHARED_ASSIGNMENT = rf"\b(?:{'|'.join(SHARED_SCOPES)})[.\[][\w.\[\]\"]{{0,200}} ?(?:[-+*&]?=(?!=)|\+\+|--)"
+SCOPE = rf"\b(?:{'|'.join(SHARED_SCOPES)})\b"
+MEMBER = r"[\w.\[\]\"]{0,200}"
+CHANGE = "(?:delete|remove|clear|insert|update|append|prepend|save|put|reset|reload|set(?!ting))"
+# An assignment, a method such as session.cart.clear(), or a function such as structDelete(session, key).
+SHARED_CHANGE = (
+    rf"{SCOPE}(?:[.\[]{MEMBER} ?(?:[-+*&]?=(?!=)|\+\+|--)|{MEMBER}\.{CHANGE}\w{{0,60}}\()"
+    rf"|\b(?:struct|array){CHANGE}(?:at)?\( ?{SCOPE}"
+)
 
 
 def remind(payload: Payload) -> Reply:
@@ -45,7 +51,8 @@ def remind(payload: Payload) -> Reply:
 
 def _faults(expression: str) -> dict[str, str]:
     code, strings = _split(expression)
-    names = set(re.findall(r"\w+", code))
+    # cfhttp.statusCode only reads the result of an earlier request.
+    names = set(re.findall(r"\w+", code.replace("cfhttp.", "")))
     if "createobject" in names:
         names.update(strings)
     faults = {}
@@ -55,7 +62,7 @@ def _faults(expression: str) -> dict[str, str]:
         faults["files"] = "write to the file system"
     if names & DATABASE_CALLS or (names & QUERY_CALLS and _writes_sql(code, strings)):
         faults["database"] = "change the database"
-    if names & STATE_CALLS or (names & SHARED_SCOPES and re.search(SHARED_ASSIGNMENT, code)):
+    if names & STATE_CALLS or (names & SHARED_SCOPES and re.search(SHARED_CHANGE, code)):
         faults["passive"] = "change the application's state"
     return faults
 
@@ -82,4 +89,4 @@ def _writes_sql(code: str, strings: list[str]) -> bool:
 
     # A <cfquery> holds its SQL as the tag's body, and a function takes it as a string.
     bodies = [tag.partition(">")[2].partition("</cfquery")[0] for tag in code.split("<cfquery ")[1:]]
-    return any(writing_verb(tokenise(text)) for text in bodies + strings if " " in text.strip())
+    return any(writing_verb(tokenise(text)) for text in bodies + strings if " " in text.lstrip())

@@ -24,9 +24,21 @@ WRITING_VERBS = frozenset(
     {"INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE", "UPSERT", "TRUNCATE", "DROP", "ALTER", "CREATE"}
     | {"GRANT", "REVOKE", "DENY", "RENAME", "EXEC", "EXECUTE", "CALL", "DO", "VACUUM", "REINDEX", "LOAD"}
     | {"COMMENT", "REFRESH", "RESTORE", "BULK", "LOCK", "OPTIMIZE", "REPAIR", "KILL", "SHUTDOWN"}
+    | {"COPY"}
 )
 # Reserved words, which write wherever they stand: T-SQL needs no semicolon, and a CTE can hold them.
-RESERVED_VERBS = frozenset({"INSERT", "UPDATE", "DELETE", "DROP", "ALTER", "CREATE", "TRUNCATE", "EXEC"})
+RESERVED_VERBS = frozenset(
+    {"INSERT", "UPDATE", "DELETE", "DROP", "ALTER", "CREATE", "TRUNCATE", "EXEC", "GRANT", "REVOKE"}
+)
+# SQL Server shows its schema through these, so calling one is what the rules ask for.
+CATALOGUE_PROCEDURES = ("SP_HELP", "SP_COLUMNS", "SP_TABLES", "SP_PKEYS", "SP_FKEYS", "SP_SPACEUSED")
+FILTER_STARTS = frozenset({"WHERE", "HAVING", "VALUES", "SET", "ON"})
+FILTER_ENDS = frozenset({"SELECT", "ORDER", "GROUP", ";"})
+# What may stand between a comparison and its value, as in `>= DATE '...'` or `LIKE UPPER('...')`.
+VALUE_WRAPPERS = frozenset(
+    {"(", "-", "$", "DATE", "TIMESTAMP", "TO_DATE", "TO_TIMESTAMP", "STR_TO_DATE", "CAST", "CONCAT"}
+    | {"UPPER", "LOWER", "TRIM"}
+)
 COMPARISONS = frozenset({"=", "<", ">", "LIKE", "ILIKE", "BETWEEN", "IN", "VALUES", "+", "|"})
 
 
@@ -56,6 +68,8 @@ def tokenise(query: str) -> list[str]:
 
 def writing_verb(tokens: list[str]) -> str | None:
     for before, token, after in zip([";", *tokens], tokens, [*tokens[1:], ";"], strict=False):
+        if token in ("EXEC", "EXECUTE") and after.startswith(CATALOGUE_PROCEDURES):
+            continue
         if before == ";" and token in WRITING_VERBS:
             return token
         # Not SELECT ... FOR UPDATE, SHOW CREATE TABLE, a column t.update or the function TRUNCATE(x, 2).
@@ -88,10 +102,11 @@ def _selects_everything(tokens: list[str]) -> bool:
 def _has_inline_value(tokens: list[str]) -> bool:
     filtering = False
     for index, token in enumerate(tokens):
-        filtering = token in ("WHERE", "HAVING", "VALUES", "SET", "ON") or (filtering and token != "SELECT")
+        filtering = token in FILTER_STARTS or (filtering and token not in FILTER_ENDS)
         if filtering and (token == LITERAL or token.isdigit() or token[0] in "#{"):
-            before = [word for word in tokens[max(0, index - 3) : index] if word not in ("(", "-", "$")]
-            # WHERE 1 = 1 holds nobody's data.
-            if before and before[-1] in COMPARISONS and before[-2:] != [token, "="]:
+            before = [word for word in tokens[max(0, index - 5) : index] if word not in VALUE_WRAPPERS]
+            # WHERE 1 = 1 and Oracle's row limit hold nobody's data.
+            is_fixed = before[-2:] == [token, "="] or "ROWNUM" in before[-3:]
+            if before and before[-1] in COMPARISONS and not is_fixed:
                 return True
     return False
