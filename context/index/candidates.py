@@ -6,7 +6,8 @@ from .corpus import Corpus, by_preference
 from .terms import STAND_IN, Term
 from .words import TITLE_MARK
 
-# A term in more than this share of the passages is left to the second step, once rarer ones have been seen.
+# A term in more than this share of the passages, times the square of its weight, costs more to look up than
+# it tells. It is left to the second step, once rarer ones have been seen.
 COMMON = 0.4
 TELLING = 3
 TITLE_TOO = 0.35
@@ -19,11 +20,13 @@ def _marked(phrase: str) -> str:
     return TITLE_MARK + phrase.replace(" ", f" {TITLE_MARK}")
 
 
-def _holders(corpus: Corpus, term: Term) -> list[tuple[set[int], float]]:
+def _holders(corpus: Corpus, term: Term, among: set[int] | None) -> list[tuple[set[int], float]]:
     """The passages that hold a term, in sets that do not overlap, by what each earns from it."""
-    body = corpus.holding(term.phrases) if term.passages is None else term.passages
-    title = corpus.holding(map(_marked, term.phrases))
-    weak = corpus.holding(term.stand_ins)
+    body = corpus.holding(term.phrases, among) if term.passages is None else term.passages
+    if among is not None and term.passages:
+        body = body & among
+    title = corpus.holding(map(_marked, term.phrases), among)
+    weak = corpus.holding(term.stand_ins, among)
     kinds = [
         (body ^ title if title else body, 1.0),
         (title & body, 1 + TITLE_TOO),
@@ -66,15 +69,15 @@ def candidates(corpus: Corpus, terms: list[Term], count: int) -> list[tuple[int,
     telling = 0
     left = sum(term.weight for term in terms if term.count)
     for term in sorted(terms, key=lambda term: term.count):
-        if telling >= TELLING and term.count > max(COMMON * corpus.size, 200) and corpus.allowed is None:
-            break
-        telling += term.count > 0 and not term.bonus
         left -= term.weight if term.count else 0
-        holders = _holders(corpus, term)
-        if corpus.allowed is not None:
-            holders = [(keys & corpus.allowed, gain) for keys, gain in holders]
+        is_slight = term.count > max(COMMON * term.weight**2 * corpus.size, 200)
+        if is_slight and telling >= TELLING and corpus.allowed is None:
+            continue
+        telling += term.count > 0 and not term.bonus
         # A passage is dropped once all the terms to come could not lift it among the best.
-        groups = _credited(groups, holders, _score_of_last(groups, count) - left)
+        floor = _score_of_last(groups, count) - left
+        among = set().union(*groups.values()) if floor > term.weight else corpus.allowed
+        groups = _credited(groups, _holders(corpus, term, among), floor)
     last = _score_of_last(groups, count)
     scores = sorted((score for score in groups if score >= last), reverse=True)
     return list(islice(((key, score) for score in scores for key in by_preference(groups[score])), count))

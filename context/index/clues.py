@@ -2,8 +2,7 @@
 
 import math
 import re
-from functools import reduce
-from operator import or_
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from .matching import Matcher, Weights, declares
@@ -11,7 +10,7 @@ from .passages import CODE, Passage
 from .pieces import Piece, pieces
 from .query import Query
 from .store import Source, topic
-from .words import findable
+from .words import encoded_words
 
 # Terms weigh less in a long query, but not in full proportion: five that match say more than one.
 _DAMPING = 0.7
@@ -22,6 +21,10 @@ _API_ENTRY = re.compile(r"\s*+(?:\.\. [\w:]+:: |#+ .*\w\()")
 _APPARATUS = re.compile(
     r"\s*+(?:\||\+-|\d+\.\d.*\n\s*\d+\.\d|\.\. (?:index|seealso|\w+author|_)|\[[^\]]*\]: |<!--)"
 )
+
+# For each piece: the terms in it and among its first words, and its `leads_named` and `declares`.
+Finds = list[tuple[int, int]]
+Roles = list[tuple[float, float]]
 
 
 class PassageClues(NamedTuple):
@@ -66,66 +69,51 @@ class Reading(NamedTuple):
 
 
 class ClueReader:
-    def __init__(self, query: Query) -> None:
+    """`texts` are all that it will read: passages, titles and labels."""
+
+    def __init__(self, query: Query, texts: Iterable[str]) -> None:
         self._query = query
-        self._matcher = Matcher(query.terms)
+        self._matcher = Matcher(query.terms, texts)
         total = sum(term.weight for term in query.terms if not term.bonus) or 1.0
         self._weights = Weights([term.weight / total**_DAMPING for term in query.terms])
         self._shares = Weights([0 if term.bonus else term.weight / total for term in query.terms])
 
-    def read(self, passage: Passage, source: Source, neighbours: int) -> Reading:
-        find, weights = self._matcher.find, self._weights
+    def read(self, passage: Passage, source: Source, company: float) -> Reading:
+        find, weights, text = self._matcher.find, self._weights, passage.text
         spans = pieces(passage)
-        finds = [find(passage.text[start:end]) for start, end, _ in spans]
-        in_text = reduce(or_, [found for found, _ in finds], 0)
+        finds = [find(text[start:end]) for start, end, _ in spans]
+        in_text = 0
+        for found, _ in finds:
+            in_text |= found
         in_title = find(f"{topic(source.label)} {passage.title}")[0]
-        in_name = find(passage.name)[0] if in_title else 0
+        in_name, named, name_asked = self._naming(passage.name) if in_title else (0, 0, 0)
         clues = PassageClues(
             weights[in_name],
             weights[in_title & ~in_name],
             weights[in_text & ~in_title],
-            *(self._naming(passage.name, in_name) if in_name else (0, 0)),
-            passage.opens and (passage.content == CODE or bool(_API_ENTRY.match(passage.text))),
-            math.log1p(neighbours),
+            named,
+            name_asked,
+            passage.opens and (passage.content == CODE or bool(_API_ENTRY.match(text))),
+            company,
         )
-        terms = self._term_clues(finds, in_title, in_name)
-        roles = self._roles(passage, spans, finds, clues.named)
-        rows = [
-            (span, own + role + _form(passage, source, span))
-            for span, own, role in zip(spans, terms, roles, strict=True)
-        ]
+        # In a manual, what is no sentence is a heading or a list. Code and output have no sentences.
+        is_manual = passage.content != CODE and source.kind not in ("output", "journal")
+        roles = self._roles(passage, spans, finds, named)
+        rows = self._pieces(passage, spans, finds, roles, in_title, in_name, is_manual)
         return Reading(in_text | in_title, clues, rows)
 
-    def _naming(self, name: str, in_name: int) -> tuple[float, float]:
-        is_spelled = findable(name.rpartition(".")[2].lower()).replace(" ", "") in self._query.names
-        words = findable(name).split() or [name]
-        return is_spelled * self._shares[in_name], sum(map(self._matcher.masks.__contains__, words)) / len(
-            words
-        )
+    def _naming(self, name: str) -> tuple[int, float, float]:
+        if not (found := self._matcher.find(name)[0]):
+            return 0, 0, 0
+        is_spelled = b"".join(encoded_words(name.rpartition(".")[2])).decode() in self._query.names
+        words = encoded_words(name)
+        asked = sum(map(self._matcher.masks.__contains__, words)) / (len(words) or 1)
+        return found, is_spelled * self._shares[found], asked
 
-    def _term_clues(
-        self, finds: list[tuple[int, int]], in_title: int, in_name: int
-    ) -> list[tuple[float, ...]]:
-        weights = self._weights
-        news = [0, *[found & ~in_title for found, _ in finds], 0]
-        return [
-            (
-                weights[new],
-                weights[found & in_title & ~in_name],
-                weights[opening],
-                weights[before & ~new],
-                weights[after & ~new],
-                not found,
-            )
-            for (found, opening), before, new, after in zip(finds, news, news[1:], news[2:], strict=False)
-        ]
-
-    def _roles(
-        self, passage: Passage, spans: list[Piece], finds: list[tuple[int, int]], named: float
-    ) -> list[tuple[float, ...]]:
+    def _roles(self, passage: Passage, spans: list[Piece], finds: Finds, named: float) -> Roles:
         """The more of a query is a name, the more it asks for the place that defines the name."""
         text = passage.text
-        roles: list[tuple[float, ...]] = [(0, 0)] * len(spans)
+        roles: Roles = [(0, 0)] * len(spans)
         if passage.content == CODE and (
             names := [each for each in self._query.identifiers if declares(text, each)]
         ):
@@ -139,16 +127,40 @@ class ClueReader:
                 roles[index] = named**2, 0
         return roles
 
-
-def _form(passage: Passage, source: Source, piece: Piece) -> tuple[float, ...]:
-    start, end, content = piece
-    ending = passage.text[start:end].rstrip()[-1:]
-    # In a manual, what is no sentence is a heading or a list. Code and output are not written in sentences.
-    is_exempt = passage.content == CODE or source.kind in ("output", "journal")
-    return (
-        is_exempt or ending in _STOPS,
-        not is_exempt and ending == ":",
-        content == CODE != passage.content,
-        not is_exempt and bool(_APPARATUS.match(passage.text, start)),
-        math.log((end - start) / _USUAL_CHARS) if end - start > _USUAL_CHARS else 0,
-    )
+    def _pieces(
+        self,
+        passage: Passage,
+        spans: list[Piece],
+        finds: Finds,
+        roles: Roles,
+        in_title: int,
+        in_name: int,
+        is_manual: bool,
+    ) -> list[tuple[Piece, tuple[float, ...]]]:
+        weights, text = self._weights, passage.text
+        news = [0, *[found & ~in_title for found, _ in finds], 0]
+        rows: list[tuple[Piece, tuple[float, ...]]] = []
+        for span, (found, opening), (leads, declared), before, new, after in zip(
+            spans, finds, roles, news, news[1:], news[2:], strict=False
+        ):
+            if not (found or before or after or in_title):
+                continue
+            start, end, content = span
+            ending = text[start:end].rstrip()[-1:] if is_manual else "."
+            clues = (
+                weights[new],
+                weights[found & in_title & ~in_name],
+                weights[opening],
+                weights[before & ~new],
+                weights[after & ~new],
+                not found,
+                leads,
+                declared,
+                ending in _STOPS,
+                ending == ":",
+                content == CODE != passage.content,
+                is_manual and _APPARATUS.match(text, start) is not None,
+                math.log((end - start) / _USUAL_CHARS) if end - start > _USUAL_CHARS else 0,
+            )
+            rows.append((span, clues))
+        return rows

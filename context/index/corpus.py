@@ -3,9 +3,8 @@
 A passage is known by a key: its id, plus `_SPAN` if it is the thread's.
 """
 
-import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 import msgspec
 
@@ -18,7 +17,7 @@ from .store import Source
 _SPAN = 1 << 40
 _LAST_CHARACTER = "\U0010ffff"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
-_decode_keys = msgspec.json.Decoder(set[int]).decode
+_decode_keys = msgspec.json.Decoder(list[int]).decode
 
 
 def _as_list(values: Iterable[object]) -> str:
@@ -46,13 +45,14 @@ class Corpus:
         # None while every passage may be returned.
         self.allowed: set[int] | None = None
 
-    def _keys(self, column: str, rest: str, *values: object) -> set[int]:
+    def _keys(self, column: str, rest: str, *values: object, among: set[int] | None = None) -> set[int]:
         # One string of ids crosses into Python several times faster than a row for each.
         lists = (
             db.look_up(f"SELECT group_concat({column} + {base}) FROM {rest}", *values)[0][0]
             for base, db in self._indexes.items()
         )
-        return _decode_keys(f"[{','.join(filter(None, lists))}]")
+        keys = _decode_keys(f"[{','.join(filter(None, lists))}]")
+        return set(keys) if among is None else among.intersection(keys)
 
     def _narrow(self, keys: set[int]) -> None:
         self.allowed = keys if self.allowed is None else self.allowed & keys
@@ -75,10 +75,10 @@ class Corpus:
     def keep_content(self, content: int) -> None:
         self._narrow(self._keys("id", "passages WHERE content & ?", content))
 
-    def holding(self, phrases: Iterable[str]) -> set[int]:
+    def holding(self, phrases: Iterable[str], among: set[int] | None = None) -> set[int]:
         """The passages with any of these words, or runs of words. A final `*` stands for any ending."""
         match = " OR ".join(map(_quoted, phrases))
-        return self._keys("rowid", "words WHERE words MATCH ?", match) if match else set()
+        return self._keys("rowid", "words WHERE words MATCH ?", match, among=among) if match else set()
 
     def has(self, phrase: str) -> bool:
         query = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
@@ -87,10 +87,10 @@ class Corpus:
     def containing(self, literal: str, word: str = "") -> set[int]:
         """The passages with this text, in any case. A `word` that they must hold saves reading the others."""
         if not word:
-            # With no letters to match, GLOB is the quicker.
-            return self._keys(
-                "id", "passages WHERE text GLOB ?", "*" + re.sub(r"[*?\[]", r"[\g<0>]", literal) + "*"
-            )
+            # GLOB is the quicker, unless it has wildcards to escape.
+            if set(literal).isdisjoint("*?["):
+                return self._keys("id", "passages WHERE text GLOB ?", f"*{literal}*")
+            return self._keys("id", "passages WHERE instr(text, ?)", literal)
         holders = "id IN (SELECT rowid FROM words WHERE words MATCH ?)"
         return self._keys(
             "id", f"passages WHERE {holders} AND instr(lower(text), lower(?))", _quoted(word), literal
@@ -115,6 +115,11 @@ class Corpus:
     def known(self, words: Iterable[str]) -> dict[str, int]:
         """Those of the words that are indexed, and the number of passages that hold each."""
         return self._counts(f"term {_IN_LIST}", _as_list(words))
+
+    def section_starts(self, keys: Collection[int]) -> set[int]:
+        """Those of the passages that open a section."""
+        numbers = _as_list(key % _SPAN for key in keys)
+        return self._keys("id", f"passages WHERE id {_IN_LIST} AND opens", numbers, among=set(keys))
 
     def passage(self, key: int) -> Passage:
         number = key % _SPAN

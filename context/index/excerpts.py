@@ -97,7 +97,7 @@ def _written(chosen: list[Match], limit: int, timeline: bool) -> str:
 
 
 def _chosen(matches: list[Match], limit: int, budget: int) -> list[Match]:
-    """The best pieces from at most `limit` sources that, by estimate, fit."""
+    """The best pieces that, by estimate, fit."""
     chosen: list[Match] = []
     seen: set[str] = set()
     sources: set[int] = set()

@@ -70,10 +70,13 @@ def inflections(word: str, language: str) -> list[str]:
         root = word[:-3] if word.endswith(("are", "ere", "ire")) else word.rstrip("aeio")
         return [word, *(root + ending for ending in ("a", "e", "i", "o", "ato", "ata", "ati", "ate"))]
     root = word.removesuffix("e")
-    doubled = [f"{word}{word[-1]}{ending}" for ending in ("ed", "ing")] if len(word) <= 4 else []
-    noun = [f"{root}ion"] if root.endswith("t") else []
+    doubles = (
+        2 < len(word) <= 4 and word[-1] in "bdglmnprt" and word[-2] in "aeiou" and word[-3] not in "aeiou"
+    )
+    root += word[-1] * doubles
+    noun = [f"{root}ion"] if root.endswith("t") and not doubles else []
     plural = f"{word[:-1]}ies" if word[-1] in "yi" else f"{word}es" if word[-1] in "sxh" else f"{word}s"
-    return [word, plural, f"{root}ed", f"{root}ing", *doubled, *noun]
+    return [word, plural, f"{root}ed", f"{root}ing", *noun]
 
 
 def has_kana(text: str) -> bool:

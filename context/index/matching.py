@@ -5,9 +5,11 @@ them it sets, so `|` keeps the better of two finds and `& ~` leaves what one add
 """
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 
 from .terms import EXACT, INFLECTED, STAND_IN, Term
-from .words import findable
+from .words import encoded_words, humped_names, name_parts, plain
 
 _BITS = {STAND_IN: 0b001, INFLECTED: 0b011, EXACT: 0b111}
 _STRENGTHS = {0: 0.0} | {bits: strength for strength, bits in _BITS.items()}
@@ -40,32 +42,39 @@ class Weights(dict[int, float]):
 
 
 class Matcher:
-    def __init__(self, terms: list[Term]) -> None:
-        self.masks: dict[str, int] = {}
-        self._fragments: list[tuple[str, int]] = []
+    """It finds terms in parts of the `texts`, whose camelCase names it splits once for all."""
+
+    def __init__(self, terms: list[Term], texts: Iterable[str]) -> None:
+        self.masks: dict[bytes, int] = defaultdict(int)
+        self._fragments: list[tuple[bytes, int]] = []
         self._literals: list[tuple[str, int]] = []
         for number, term in enumerate(terms):
             for word, strength in term.words.items():
-                self.masks[word] = self.masks.get(word, 0) | _BITS[strength] << 3 * number
-            self._fragments += [(text, _BITS[its] << 3 * number) for text, its in term.fragments.items()]
+                self.masks[word.encode()] |= _BITS[strength] << 3 * number
+            for fragment, strength in term.fragments.items():
+                self._fragments.append((fragment.encode(), _BITS[strength] << 3 * number))
             if term.literal:
                 self._literals.append((term.literal.lower(), _BITS[EXACT] << 3 * number))
         self._vocabulary = set(self.masks)
+        for name in humped_names(" ".join(map(plain, texts)).encode()):
+            if mask := self.find(name_parts(name).decode())[0]:
+                self.masks[name.lower()] |= mask
+        self._vocabulary.update(self.masks)
 
     def find(self, text: str) -> tuple[int, int]:
         """The terms in the text, and those among its first words."""
-        words = findable(text).split()
+        words = encoded_words(text)
         found = opening = 0
         for word in self._vocabulary.intersection(words):
             found |= self.masks[word]
-            if word in words[:_OPENING_WORDS]:
+            if words.index(word) < _OPENING_WORDS:
                 opening |= self.masks[word]
         if self._fragments:
-            joined = f" {' '.join(words)} "
+            joined = b" %b " % b" ".join(words)
             for fragment, mask in self._fragments:
                 if (place := joined.find(fragment)) >= 0:
                     found |= mask
-                    if joined.count(" ", 0, place) <= _OPENING_WORDS:
+                    if joined.count(b" ", 0, place) <= _OPENING_WORDS:
                         opening |= mask
         for literal, mask in self._literals:
             if literal in text.lower():

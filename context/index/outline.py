@@ -3,6 +3,7 @@
 Every pattern starts with a newline, because `re` finds a literal first character at C speed.
 """
 
+import os
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -26,6 +27,7 @@ _PROSE = r"""(?x)\n(?![a-z\n]|[ ]++[^`~.])(?:
             (?P<fence>```+|~~~+)[^`\n]*(?=\n)
           | \.\.[ ](?:\w+:)?(?:\w*(?:function|method|class)|attribute|data|exception|decorator|macro|member
                 |type|var|\w*option|envvar|opcode|describe)::[ ]+(?P<described>[^\n(]+)
+          | \.\.[ ](?P<module>module)::
     ))"""
 _CODE = r"""(?x)\n(?P<indent>[ \t]{0,8}+)(?:
     (?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|abstract|final|async)[ ])*+
@@ -55,7 +57,7 @@ class Outline(NamedTuple):
 
 def is_code(name: str, text: str) -> bool:
     """Whether this is source code, by the file's name or, where that says nothing, by its first lines."""
-    suffix = name.removesuffix(".txt").rpartition(".")[2].lower()
+    suffix = os.path.splitext(name.removesuffix(".txt"))[1][1:].lower()
     if suffix in CODE_SUFFIXES or suffix in PROSE_SUFFIXES:
         return suffix in CODE_SUFFIXES
     sample = text[:20_000]
@@ -140,6 +142,9 @@ def _prose_outline(text: str) -> Outline:
         mark = _underlined(text, start, match["rule"], styles) if match["rule"] else _named(start, match)
         if mark:
             found.marks.append(mark)
+        elif match["module"]:
+            # The heading above starts a document, which is no part of whatever it was joined to.
+            found.marks[-1:-1] = [Mark(last.start, 0, "") for last in found.marks[-1:] if last.level <= 2]
         # A row of tildes is a fence only while it is short; long ones are rules and overlines.
         elif (fence := match["fence"] or match["rule"]).startswith("`") or fence == "~~~":
             fenced_until = _fence_end(text, fence, text.find("\n", start) + 1 or len(text))

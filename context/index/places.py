@@ -1,5 +1,6 @@
 """Where each index lies."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from ...hooks.context import data
@@ -8,16 +9,22 @@ from ..tool import Call
 INDEX_FILE = "index.db"
 
 
+@lru_cache(64)
+def _index_in(folder: str) -> Path:
+    """A new path is slow to parse, to hash and to spell out, and a search does that to each several times."""
+    return Path(folder, INDEX_FILE)
+
+
 def project_index(call: Call, *, create: bool = False) -> Path:
     locate = data.project_folder if create else data.project_path
-    return Path(locate(str(call.project)), INDEX_FILE)
+    return _index_in(locate(str(call.project)))
 
 
 def thread_index(call: Call, *, create: bool = False) -> Path:
     assert call.thread
     if create:
         call.thread_folder()
-    return Path(data.thread_path(call.thread), INDEX_FILE)
+    return _index_in(data.thread_path(call.thread))
 
 
 def indexes(call: Call) -> list[Path]:

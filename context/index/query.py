@@ -61,7 +61,7 @@ class _Reader:
         self.query = Query([], set(), [])
         tokens = (text if text.isascii() else " ".join(UNSPACED_RUN.split(text))).split()
         self.tokens = [_bare(token) for token in tokens[: 3 * MAX_TERMS]]
-        self.typed = words(plain(" ".join(self.tokens)))
+        self.typed = words(" ".join(self.tokens))
         italian = sum(word in ITALIAN_FILLER for word in self.typed)
         self.language = ITALIAN if italian > sum(word in ENGLISH_FILLER for word in self.typed) else ENGLISH
         self.filler = ITALIAN_FILLER if self.language == ITALIAN else ENGLISH_FILLER
@@ -78,7 +78,7 @@ class _Reader:
         return self.query
 
     def _token(self, token: str) -> None:
-        whole = words(plain(token))
+        whole = words(token)
         if not whole:
             # Between words, a lone mark is punctuation.
             if len(token) > 1 or token not in _SENTENCE_MARKS + "-–—" or not self.typed:

@@ -6,8 +6,9 @@ A score is the logarithm of the odds that the piece answers, up to a constant.
 import math
 from bisect import bisect
 from collections.abc import Iterator
-from operator import itemgetter, mul
-from typing import NamedTuple
+from operator import attrgetter, mul
+
+from msgspec import Struct
 
 from .candidates import candidates
 from .clues import ClueReader, PassageClues, PieceClues, Reading
@@ -16,39 +17,43 @@ from .passages import Passage
 from .query import Query
 from .store import Source
 
-# How many passages to read: some in any case, and more for each term, as long as they come near the first.
-CANDIDATES = 4
-PER_TERM = 3
+# How many passages to read, out of twice as many candidates. Reading more finds hardly any more answers.
+READ = 12
+# As shares of the best candidate's score: the least worth reading, what starting a section adds, and what
+# other candidates nearby add.
 WORTH_READING = 0.5
+OPENS = 0.08
+COMPANY = 0.05
 # Passages this close together are likely to share a chapter.
 NEARBY = 40
 # How far below the best a piece may score and still be shown.
-WORTH_SHOWING = 5.5
+WORTH_SHOWING = 6.5
 # Room goes to the pieces with the best odds for their length, to this power.
 THRIFT = 0.5
 
 # Fitted by tests/bench/train_search.py.
 PASSAGE_WEIGHTS = PassageClues(
-    in_name=5.7, in_title=3.47, in_text=1.59, named=2.16, name_asked=0.84, is_definition=1.13, company=0.61
+    in_name=5.33, in_title=3.57, in_text=1.42, named=2.3, name_asked=0.83, is_definition=0.97, company=0.36
 )
 PIECE_WEIGHTS = PieceClues(
-    own=4.22,
-    own_and_in_title=1.57,
-    opening=0.89,
-    before=0.93,
-    after=1.0,
-    has_no_term=-1.13,
-    leads_named=0.77,
-    declares=0.59,
-    is_sentence=2.2,
-    announces=1.25,
-    is_example=-1.7,
-    is_apparatus=-0.53,
+    own=4.09,
+    own_and_in_title=1.31,
+    opening=0.97,
+    before=1.06,
+    after=0.99,
+    has_no_term=-1.1,
+    leads_named=0.87,
+    declares=0.57,
+    is_sentence=2.16,
+    announces=1.28,
+    is_example=-1.73,
+    is_apparatus=-1.2,
     excess_length=-0.63,
 )
 
 
-class Match(NamedTuple):
+# A struct is made in a fifth of the time of a named tuple, and a search makes a hundred.
+class Match(Struct, gc=False):
     score: float
     key: int
     start: int
@@ -62,17 +67,29 @@ class Match(NamedTuple):
         return self.passage.text[self.start : self.end]
 
 
-def readings(corpus: Corpus, query: Query, limit: int) -> Iterator[tuple[int, Passage, Source, Reading]]:
-    count = max(CANDIDATES + PER_TERM * min(len(query.terms), 6), 4 * limit)
+def _shortlist(corpus: Corpus, query: Query, count: int) -> dict[int, float]:
+    """The keys of the passages to read, each with the log of how many other candidates lie near it."""
     best = candidates(corpus, query.terms, 2 * count)
     keys = sorted(key for key, _ in best)
-    reader = ClueReader(query)
-    for key, score in best[:count]:
-        if score < WORTH_READING * best[0][1]:
-            break
-        passage, source = corpus.passage(key), corpus.source_of(key)
-        neighbours = bisect(keys, key + NEARBY) - bisect(keys, key - NEARBY) - 1
-        yield key, passage, source, reader.read(passage, source, neighbours)
+    company = {key: math.log(bisect(keys, key + NEARBY) - bisect(keys, key - NEARBY)) for key in keys}
+    promise = {
+        key: score / best[0][1] + COMPANY * company[key]
+        for key, score in best
+        if score >= WORTH_READING * best[0][1]
+    }
+    for key in corpus.section_starts(promise) if len(promise) > count else ():
+        promise[key] += OPENS
+    return {key: company[key] for key in sorted(promise, key=promise.__getitem__, reverse=True)[:count]}
+
+
+def readings(corpus: Corpus, query: Query, limit: int) -> Iterator[tuple[int, Passage, Source, Reading]]:
+    shortlist = _shortlist(corpus, query, max(READ, 4 * limit))
+    read = [(key, corpus.passage(key), corpus.source_of(key)) for key in shortlist]
+    reader = ClueReader(
+        query, (f"{source.label} {passage.title} {passage.text}" for _, passage, source in read)
+    )
+    for key, passage, source in read:
+        yield key, passage, source, reader.read(passage, source, shortlist[key])
 
 
 def _leaders(matches: list[Match], limit: int) -> list[Match]:
@@ -123,5 +140,5 @@ def rank(corpus: Corpus, query: Query, content: int, limit: int) -> tuple[list[M
             for piece, clues in reading.pieces
             if piece[2] & content
         ]
-    matches.sort(key=itemgetter(0), reverse=True)
+    matches.sort(key=attrgetter("score"), reverse=True)
     return _worth_showing(matches, limit), found

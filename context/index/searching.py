@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from contextlib import nullcontext
 from functools import partial
+from pathlib import Path
 
 from ...hooks.context.excerpts import clip
 from ..arguments import Search
@@ -65,10 +66,9 @@ def _is_named(part: str, label: str, origin: str) -> bool:
     return part in label.casefold() or (len(part) > 8 and origin.casefold().startswith(part))
 
 
-def _attempt(arguments: Search, call: Call, budget: int) -> tuple[str, list[str]]:
+def _attempt(arguments: Search, index: Path, own: Path | None, budget: int) -> tuple[str, list[str]]:
     """The reply, and the files that have changed since they were indexed."""
-    index = project_index(call)
-    with reading(index) as project, reading(thread_index(call)) if call.thread else nullcontext() as thread:
+    with reading(index) as project, reading(own) if own else nullcontext() as thread:
         corpus = Corpus(project, thread)
         reply = _reply(corpus, arguments, budget)
         return reply, [*freshness.sweep(index, project), *freshness.changed(corpus.sources_read())]
@@ -77,10 +77,11 @@ def _attempt(arguments: Search, call: Call, budget: int) -> tuple[str, list[str]
 def search(arguments: Search, call: Call, budget: int = MAX_REPLY_BYTES) -> str:
     """Search everything that this call may read. The reply is at most `budget` bytes."""
     catch_up_with_journal(call)
-    reply, stale = _attempt(arguments, call, budget)
+    index, own = project_index(call), thread_index(call) if call.thread else None
+    reply, stale = _attempt(arguments, index, own, budget)
     if stale:
         freshness.update(call, stale)
-        reply, _ = _attempt(arguments, call, budget)
+        reply, _ = _attempt(arguments, index, own, budget)
     return reply
 
 

@@ -5,6 +5,7 @@ import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -74,6 +75,7 @@ def storable(text: str) -> str:
     return text
 
 
+@lru_cache(256)
 def topic(label: str) -> str:
     """The part of a label that says what the source is about: `email/utils` for `lib/email/utils.py`."""
     return _SUFFIXES.sub("", "/".join(label.split("/")[-2:]))
@@ -82,7 +84,9 @@ def topic(label: str) -> str:
 def _word_rows(label: str, rows: Iterable[tuple[int, str, str]]) -> Iterator[tuple[int, bytes]]:
     about = indexable_title(topic(label))
     for number, title, text in rows:
-        yield number, b"".join([indexable(text), about, *map(indexable_title, title.split(TITLE_SEPARATOR))])
+        # Many passages share what lies above their own section.
+        above, _, name = title.rpartition(TITLE_SEPARATOR)
+        yield number, b"".join((indexable(text), about, indexable_title(above), indexable_title(name)))
 
 
 def remove(db: sqlite3.Connection, source: Source) -> None:

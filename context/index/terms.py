@@ -90,11 +90,9 @@ def _stand_ins(corpus: Corpus, word: str, language: str, is_known: bool) -> dict
 
 def word_term(corpus: Corpus, word: str, language: str, share: float) -> Term:
     forms = family(corpus, word, language)
-    stand_ins = {
-        other: count
-        for other, count in _stand_ins(corpus, word, language, bool(forms)).items()
-        if other not in forms
-    }
+    # A word that hardly counts is not worth the look-ups.
+    others = _stand_ins(corpus, word, language, bool(forms)) if share == 1 or not forms else {}
+    stand_ins = {other: count for other, count in others.items() if other not in forms}
     counts = sorted(forms.values())
     # Forms of a word tend to share passages. A rare word with a common synonym is not so rare an idea.
     count = sum(counts[-1:]) + sum(counts[:-1]) * 2 // 3 + int(DILUTION * sum(stand_ins.values()))

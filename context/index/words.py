@@ -65,26 +65,28 @@ def _paired(match: re.Match[str]) -> str:
     return f" {' '.join(pairs(match[0]))} {match[0][-1]} "
 
 
-@lru_cache(4096)
 def split_humps(name: str) -> str:
     """`parseHTTPHeader` becomes `parse HTTP Header`."""
     return _HUMP.sub(" ", name)
 
 
-def _with_name_parts(data: bytes) -> bytes:
-    """The text, followed by the parts of each camelCase name in it."""
+def humped_names(data: bytes) -> dict[bytes, None]:
+    """The camelCase names in a text, in order."""
     shape = data.translate(_TO_SHAPE)
-    if not _SHAPE_HUMP.search(shape):
-        return data
     spans = map(re.Match.span, _SHAPE_HUMP.finditer(shape))
-    names = {data[shape.rfind(b" ", 0, start) + 1 : end]: None for start, end in spans}
-    return b" ".join([data, *(split_humps(name[:100].decode()).encode() for name in names)])
+    return {data[shape.rfind(b" ", 0, start) + 1 : end]: None for start, end in spans}
+
+
+@lru_cache(4096)
+def name_parts(name: bytes) -> bytes:
+    return split_humps(name[:100].decode()).encode()
 
 
 def indexable(text: str) -> bytes:
-    """What to hand to SQLite for this text."""
+    """What to hand to SQLite: the text, followed by the parts of each camelCase name in it."""
     text = plain(text)
-    return _with_name_parts((text if text.isascii() else UNSPACED_RUN.sub(_paired, text)).encode())
+    data = (text if text.isascii() else UNSPACED_RUN.sub(_paired, text)).encode()
+    return b" ".join([data, *map(name_parts, humped_names(data))])
 
 
 @lru_cache(256)
@@ -93,16 +95,11 @@ def indexable_title(title: str) -> bytes:
     return mark.join([b"", *indexable(title).translate(_TO_WORDS).split()])
 
 
-def _spaced(text: str) -> bytes:
-    return (text if text.isascii() else " ".join(UNSPACED_RUN.split(text))).encode()
+def encoded_words(text: str) -> list[bytes]:
+    """Split a text as SQLite does, but keep each run of an unspaced script whole."""
+    spaced = text if text.isascii() else " ".join(UNSPACED_RUN.split(plain(text)))
+    return spaced.encode().translate(_TO_WORDS).split()
 
 
 def words(text: str) -> list[str]:
-    """Split plain text as SQLite does, but keep each run of an unspaced script whole."""
-    return _spaced(text).translate(_TO_WORDS).decode().split()
-
-
-def findable(text: str) -> str:
-    """The words by which the index finds this text, between spaces, with unspaced runs kept whole."""
-    data = text.encode() if text.isascii() else _spaced(plain(text))
-    return _with_name_parts(data).translate(_TO_WORDS).decode()
+    return [word.decode() for word in encoded_words(text)]

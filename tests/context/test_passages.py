@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from hookrig.context.index.passages import CODE, MAX_PASSAGE_CHARS, PASSAGE_CHARS, PROSE, split
 from hookrig.context.index.pieces import pieces
-from hookrig.context.index.words import UNSPACED_RUN, findable, indexable
+from hookrig.context.index.words import UNSPACED_RUN, humped_names, indexable, name_parts, plain, words
 
 FRAGMENTS = [
     *("\n", "\n\n", "# Title\n", "## Part\n", "Heading\n=======\n", "-----\n", "```\n", "```py\n", "~~~\n"),
@@ -68,7 +68,8 @@ def test_ranking_sees_the_words_that_sqlite_indexes(text):
     db.execute("INSERT INTO words VALUES (?)", (indexable(text),))
     indexed = {word for (word,) in db.execute("SELECT term FROM vocabulary") if not UNSPACED_RUN.search(word)}
     db.close()
-    assert indexed == {word for word in findable(text).split() if not UNSPACED_RUN.search(word)}
+    parts = b" ".join(map(name_parts, humped_names(plain(text).encode()))).decode()
+    assert indexed == {word for word in words(text) + words(parts) if not UNSPACED_RUN.search(word)}
 
 
 def test_markdown_headings_nest_and_a_comment_in_a_fence_is_none():
@@ -82,6 +83,16 @@ def test_restructuredtext_sections_and_definitions_are_titled():
     text += "\n   Of any size.\n\nFeeding\n=======\n"
     cage = "zoo > Usage > Cage"
     assert titles(text, "a.rst.txt") == ["zoo", "zoo > Usage", cage, f"{cage} > lock", cage, "Feeding"]
+
+
+def test_a_joined_document_is_no_part_of_the_one_before():
+    text = "****\nFarm\n****\n\nUsage\n-----\n\nZoo\n===\n\n.. module:: zoo\n\nCages\n-----\n"
+    assert titles(text, "all.txt") == ["Farm", "Farm > Usage", "Zoo", "Zoo > Cages"]
+
+
+@pytest.mark.parametrize("name", ["go.txt", "sql", "docs/c.txt"])
+def test_a_name_that_is_only_a_suffix_does_not_make_a_text_code(name):
+    assert [passage.content for passage in split("Plain words.\n", name)] == [PROSE]
 
 
 @pytest.mark.parametrize(

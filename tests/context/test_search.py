@@ -118,6 +118,16 @@ def test_signs_tell_short_names_apart(project):
     assert project.search("C#") == NO_MATCH
 
 
+def test_a_wildcard_is_a_symbol_like_any_other(project):
+    project.add({"a.md": "Raise it with x **= 2.", "b.md": "Set it with x = 2."})
+    assert project.labels("**=") == ["a.md"]
+
+
+def test_words_with_a_small_one_between_them_find_the_name_that_joins_them(project):
+    project.add({"a.py": "def removeprefix(text):\n    pass\n", "b.md": "Remove the lid. A prefix is short."})
+    assert project.labels("remove a prefix", limit=1) == ["a.py"]
+
+
 def test_a_small_word_counts_when_it_is_called_a_statement(project):
     project.add({"a.md": "The try statement catches.", "b.md": "The with statement cleans up afterwards."})
     assert project.labels("what does the with statement do?", limit=1) == ["b.md"]
