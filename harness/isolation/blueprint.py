@@ -54,6 +54,12 @@ class Blueprint:
     def text(self) -> str:
         return "\n".join({text: None for sources in self.sources.values() for text in sources.values()})
 
+    @property
+    def is_repository(self) -> bool:
+        """Whether hooks may count on git. A .gitignore without a .git marks an export of a repository."""
+        signs = (f"project/{name}" for name in (".git", ".gitignore", ".gitattributes", ".github"))
+        return self.target.kind != "project" or any(key in self.plan.entries for key in signs)
+
     def key_of(self, path: Path) -> str:
         """The key of a file of the hook set itself."""
         area = {"home": "codex", "plugin": "plugin"}.get(self.target.kind, "project")

@@ -1,8 +1,10 @@
 """What git knows about a folder, and the little that a copy needs to be the same repository."""
 
+import hashlib
 import os
 import re
 import subprocess
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,6 +53,27 @@ def list_repository(folder: Path) -> Listing:
     tracked = _git(folder, "ls-files", "-z")
     ignored = _git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     return Listing(frozenset(tracked.split("\0")), frozenset(ignored.split("\0")))
+
+
+def add_first_commit(git_folder: Path) -> None:
+    """Give a stand-in project the history that any real one has, so that `git log` and HEAD work."""
+    author = "hookrig <hookrig@example.invalid> 1700000000 +0000"
+    tree = _store(git_folder, "tree", "")
+    commit = _store(
+        git_folder, "commit", f"tree {tree}\nauthor {author}\ncommitter {author}\n\nFirst commit\n"
+    )
+    branch = git_folder / (git_folder / "HEAD").read_text(encoding="ascii").split()[-1]
+    branch.parent.mkdir(parents=True, exist_ok=True)
+    branch.write_bytes(f"{commit}\n".encode())
+
+
+def _store(git_folder: Path, kind: str, text: str) -> str:
+    data = f"{kind} {len(text)}\0{text}".encode()
+    name = hashlib.sha1(data, usedforsecurity=False).hexdigest()
+    folder = git_folder / "objects" / name[:2]
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / name[2:]).write_bytes(zlib.compress(data))
+    return name
 
 
 def _upstreams(root: Path) -> str:

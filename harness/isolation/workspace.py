@@ -12,6 +12,7 @@ from .blueprint import Blueprint
 from .environment import OFFLINE_VARIABLES
 from .policy import Isolation, Policy
 from .redirects import Redirects
+from .repositories import add_first_commit
 from .strays import MARKER
 from .trees import Entry, create, link
 from .watch import Activity, Watch, remove
@@ -98,11 +99,15 @@ class Workspace:
                 remove(place)
                 place.parent.mkdir(parents=True, exist_ok=True)
                 self._parked[area].rename(place)
-        if not (sandbox.project / ".git").exists():
+        if self.blueprint.is_repository and not (sandbox.project / ".git").exists():
+            add_first_commit(bare_repository)
             bare_repository.rename(sandbox.project / ".git")
         remove(bare_repository)
         self._link_areas(home)
         env = self.blueprint.variables | sandbox.env | self._plugin_variables() | {MARKER: str(self.scratch)}
+        if not self.blueprint.is_repository:
+            # The temporary folder may itself lie in somebody's repository.
+            env["GIT_CEILING_DIRECTORIES"] = str(self.scratch)
         if "PLUGIN_DATA" in env:
             os.makedirs(env["PLUGIN_DATA"], exist_ok=True)
         if self.isolation.offline:
