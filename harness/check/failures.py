@@ -12,7 +12,8 @@ from .withholding import NO_FILE, NO_SCRIPT, not_checked, withheld
 
 _NO_PROGRAM = re.compile(
     r"command not found: (\S+)|(?<![^\s:])([^\s:]+): (?:command )?not found"
-    r"|env: .(\S+).: No such file|term '(.+?)' is not rec"
+    r"|env: .(\S+).: No such file|term '(.+?)' is not rec|spawn(?:Sync)? ([\w.-]+) ENOENT"
+    r"|raise child_exception_type.*\n(?:\s+[\^~]+\n)?FileNotFoundError: .*'([\w.-]+)'"
 )
 _UNSET = re.compile(
     r"\b(\w+): (?:unbound variable|parameter (?:null or )?not set)|KeyError: '([A-Z][A-Z0-9_]+)'"
@@ -126,6 +127,8 @@ def _unresolved(code: int, stderr: str, effect: str) -> Symptom | None:
     if lines := [line for line in stderr.splitlines() if NO_SCRIPT.search(line)]:
         message = f"a path does not resolve, and {effect}"
         fix = 'Start the path from "$(git rev-parse --show-toplevel)" or the script\'s own folder, in quotes.'
+        if "not a git repository" in stderr:
+            fix = "The project is no git repository: run git init, or write the full path."
         return Symptom("missing-script", "", message, fix, excerpt("\n".join(lines)))
     if found := _NO_PROGRAM.search(stderr):
         name = found[found.lastindex or 0]
@@ -201,7 +204,10 @@ def _crash_fix(outcome: Outcome, stderr: str) -> str:
         return f"Make it handle this payload, in which {nulls[0]} is null."
     if not (stderr or outcome.output.stdout):
         return "End with `exit 0`, and under `set -e` allow for a `grep`, `read` or test that fails."
-    if outcome.handler.event in EXIT_2_BLOCKS and not (_CRASH.search(stderr) or _SHELL_ERROR.search(stderr)):
+    is_deliberate = outcome.output.exit_code == 1 and not (
+        _CRASH.search(stderr) or _SHELL_ERROR.search(stderr)
+    )
+    if is_deliberate and outcome.handler.event in EXIT_2_BLOCKS:
         return "If it means to block, exit with 2. Otherwise make it handle this payload, and exit with 0."
     return "Make it handle this payload, and exit with 0."
 
@@ -226,7 +232,8 @@ def _swallowed(outcome: Outcome, stage: Stage) -> Iterator[Symptom]:
     not_started = (
         _blocks_by_accident(stderr) and NO_SCRIPT.search(stderr) and any(name in stderr for name in scripts)
     )
-    place = _place(outcome, stage) if _CRASH.search(stderr) else ""
+    # `|| true` is how an author says that a program, such as a notifier, is optional.
+    place = _place(outcome, stage) if _CRASH.search(stderr) and not _NO_PROGRAM.search(stderr) else ""
     if (not_started or place) and not withheld(outcome, stage):
         symptom = swallowed_error(outcome, place)
         is_expected = place and _lacks_own_state(symptom.detail, stage)

@@ -102,7 +102,7 @@ def _payload_variables(stage: Stage, survey: Survey, source: str) -> Iterator[Si
     for name, ending in _READ_VARIABLE.findall(source):
         field = _FIELDS.get(ending, ending.lower())
         outcomes = [outcome for outcome in survey.finished if field in outcome.payload]
-        if outcomes and not re.search(rf"""["'.{{,]\s*{field}\b|\b{name}=""", source):
+        if outcomes and not re.search(rf"""["'.{{,]\s*{field}\b|\b{name}(=|:?-\$\()""", source):
             message = f"the hook reads {name}, which Codex does not set, so it is always empty"
             fix = f"Read {field} from the JSON payload on standard input."
             yield sighting(stage, outcomes[0], Symptom("unset-variable", name, message, fix))

@@ -24,9 +24,11 @@ _NO_NETWORK = re.compile(
     r"|ENOTCACHED|network (connectivity|was|is) .{0,4}disabled|offline mode|--offline|GOPROXY=off",
     re.IGNORECASE,
 )
+_HOME_IMPORTS = re.compile(r"sys\.path\.(insert|append)\(.*(expanduser|home\(\)|HOME)")
 _NO_LOGIN = re.compile(
     r"\b(auth login|not logged in|no credentials|unable to locate credentials)", re.IGNORECASE
 )
+_NODE_MODULE = re.compile(r"Cannot find module '(/[^'\0]+)'")
 _PATH = re.compile(r"""['"`‘]([^'"`’\n]+)['"`’]|([\w./\\~-]{2,})""")
 _QUIET_NETWORK_EXITS = {"curl": (6, 7), "wget": (4,)}
 
@@ -50,13 +52,22 @@ def withheld(outcome: Outcome, stage: Stage) -> str | None:
         return f"needs {min(names)}, and hooks inherit no such variable here"
     if _NO_LOGIN.search(text):
         return "needs a login, and hooks get none here"
+    if "No module named" in text and _HOME_IMPORTS.search(source):
+        return "imports from a folder in your home, which is not copied"
+    return _withheld_file(text, stage)
+
+
+def _withheld_file(text: str, stage: Stage) -> str | None:
+    workspace = stage.workspace
     paths = [quoted or bare for quoted, bare in _PATH.findall(text) if "\0" not in quoted]
     paths = [path for path in paths if re.search(r"[./\\]", path)]
     if re.search("Read-only file system|EROFS|readonly database", text) or (
         workspace.isolation.read_only and any(_is_forbidden(path, text, workspace.scratch) for path in paths)
     ):
         return "uses a file outside its copy, which it may not do here"
-    for path in paths if NO_FILE.search(text) or ".env" in text else ():
+    # Node names a module without its suffix.
+    modules = [name + end for name in _NODE_MODULE.findall(text) for end in ("", ".js", ".json")]
+    for path in modules + (paths if NO_FILE.search(text) or ".env" in text else []):
         original = workspace.original_of(path)
         is_absent = original and not os.path.exists(workspace.sandbox.cwd / path)
         if is_absent and original and _is_left_out(original, workspace.blueprint.plan.withheld):

@@ -119,6 +119,10 @@ FAULTS = {
     },
     "hidden": {
         "no-module": ("hook-crashes", hook("PreCompact", "import absent_module", suffix="py")),
+        "no-program": (
+            "missing-program",
+            hook("PreCompact", "import subprocess; subprocess.run(['absent-tool'])", suffix="py"),
+        ),
         "no-file": ("hook-crashes", hook("PreCompact", "open('absent.json')", suffix="py")),
         "muted": (
             "swallowed-error",
@@ -221,6 +225,15 @@ time.sleep({1})"""
     assert (finding["hook"], finding["rule"]) == ("impatient", "database-locked")
     remarks = [remark["rule"] for run in project.reproduce(finding)["runs"] for remark in run["remarks"]]
     assert set(remarks) == {"database-locked"}
+
+
+def test_git_finds_no_root_in_a_project_that_is_no_repository(tmp_path):
+    project = Project(tmp_path, {"rooted": hook("PreCompact", "true")})
+    shutil.rmtree(project.root / ".git")
+    (finding,) = project.problems()
+    assert (finding["rule"], "git init" in finding["fix"]) == ("missing-script", True)
+    (project.root / ".gitignore").touch()
+    assert project.problems() == []
 
 
 def test_one_script_on_several_events_is_one_finding(tmp_path):

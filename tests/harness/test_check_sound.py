@@ -119,9 +119,19 @@ except OSError: logging.exception("first run")"""
         "refusal": hook("PreToolUse", "echo 'guard: cd: stay in the project' >&2; exit 2", matcher="Edit"),
         "comment": hook("PreToolUse", "# Claude Code has tool_input.file_path.\ntrue", matcher="Edit"),
         "fallback": start("""id=${CODEX_THREAD_ID:-$(sed 's/.*"session_id":"//')}"""),
+        "or-stdin": hook("PreToolUse", "input=${CLAUDE_TOOL_INPUT:-$(cat)}", matcher="Edit"),
+        "chime": start(
+            "import subprocess; subprocess.run(['absent-player'])",
+            suffix="py",
+            command=f'{PYTHON} "{ROOT}/SCRIPT" || true',
+        ),
+        "own-library": start(
+            "import os, sys; sys.path.append(os.path.expanduser('~/lib')); import mine", suffix="py"
+        ),
         "upstream": start("git rev-list --count '@{upstream}..HEAD'"),
     }
     project = Project(tmp_path, hooks)
+    write_files(project.home, {"lib/mine.py": ""})
     git(project.root, "commit", "--allow-empty", "-qm", "First")
     git(project.root, "remote", "add", "fork", "https://example.invalid/x")
     git(project.root, "update-ref", "refs/remotes/fork/main", "HEAD")
@@ -151,7 +161,7 @@ def test_a_codex_home_and_a_plugin(tmp_path):
         return json.dumps({"hooks": {"PreCompact": [{"hooks": [{"type": "command", "command": command}]}]}})
 
     project = Project(tmp_path, {})
-    write_files(project.home / ".codex", {"hooks.json": document("sh ~/.codex/a/x.sh"), "a/x.sh": "true"})
+    write_files(project.home / ".codex", {"hooks.json": document("sh ~/.codex/a/x.sh"), "a/x.sh": "git log"})
     plugin = {
         ".codex-plugin/plugin.json": '{"name": "demo"}',
         "hooks/hooks.json": document(f'{PYTHON} "${{PLUGIN_ROOT}}/x.py"'),
