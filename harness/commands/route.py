@@ -26,8 +26,9 @@ def route(
     as_json: options.AsJson = False,
 ) -> None:
     """Show which hints the Sophia pack gives for a prompt, and which signals fired."""
-    if prompt == "-":
-        prompt = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    # An ASCII locale hands over the other bytes of an argument as surrogates.
+    data = sys.stdin.buffer.read() if prompt == "-" else prompt.encode("utf-8", "surrogateescape")
+    prompt = data.decode("utf-8-sig", "replace")
     with options.refusals_reported(as_json):
         try:
             table = load_table(user_routes_path(str(find_home(home).path)))
