@@ -22,7 +22,6 @@ class Grammar:
         self._turns = {min(match.indexes) for match in self._of_kind("turn")}
         joints = self._turns | {min(match.indexes) for match in self._of_kind("joint")}
         self._joints_before = list(accumulate(int(index in joints) for index in range(len(prose.words))))
-        self.is_ordinary = bool(self._of_kind("ordinary"))
         self.request_count = len(
             self._requests_at(index for index, word in enumerate(prose.words) if word != CLAUSE_START)
         )

@@ -6,7 +6,6 @@ in a prompt that otherwise reads like one that needs no hint.
 
 from .passage import CLAUSE_START, Passage
 from .stems import stem
-from .words import FIRST_UNSPACED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,16 +20,20 @@ E = 2.718281828459045
 # No labelled prompt is this long, so the model has nothing to say of one that is.
 MAX_WORDS = 120
 USUAL_FEATURES = 30
+# Joins the forms that stemming leaves apart, within a language and across two: "delegation", "delegalo".
+PREFIX_LENGTH = 4
 
 
 def features(prose: Passage, refused: set[int], table: "Table") -> set[str]:
-    """Stems, pairs of Chinese characters, each clause's first word, and the groups of phrases that occur."""
+    """Stems, pairs of them, the starts of long words, and the groups of phrases that occur."""
     found = {BIAS}
     previous = ""
     for index, word in enumerate(prose.words):
         current = "" if index in refused else stem(word.lower())
-        if current and (previous == CLAUSE_START or min(previous, current) >= FIRST_UNSPACED):
-            found.add(previous + current)
+        if previous and current:
+            found.add(f"{previous} {current}")
+        if len(current) > PREFIX_LENGTH:
+            found.add(current[:PREFIX_LENGTH] + "-")
         found.add(current)
         previous = current
     names = table["groups"]

@@ -12,7 +12,7 @@ from .table import MAX_FILE_BYTES
 FORMAT_VERSION = 1
 MAX_HINT_LENGTH = 400
 SIGNAL_KINDS = ("explicit", "strong", "medium", "weak", "generic", "pasted", "covers", "against", "ignore")
-LANGUAGE_KINDS = ("refusal", "late_refusal", "no_refusal", "turn", "joint", "cues", "ordinary", "ignore")
+LANGUAGE_KINDS = ("refusal", "late_refusal", "no_refusal", "turn", "joint", "cues", "ignore")
 FILE_KEYS = {"version": int, "routes": dict, "words": dict, "language": dict}
 LANGUAGE_KEYS = dict.fromkeys((*LANGUAGE_KINDS, "fillers", "characters"), list)
 ROUTE_KEYS = {"hint": str, "enabled": bool, "replace": bool, "counts_refusals": bool} | dict.fromkeys(
@@ -76,7 +76,9 @@ def _read_document(path: str) -> dict[str, Any]:
     if Path(path).stat().st_size > MAX_FILE_BYTES:
         raise ValueError(f"{path} is over the limit of {MAX_FILE_BYTES >> 10} KiB for a route file")
     document = read_toml(path)
-    if document.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+    version = document.get("version")
+    # Before the other checks, since a later format may have keys that this one lacks.
+    if isinstance(version, int) and version != FORMAT_VERSION:
         raise Entry("version", path).fault(f"this hookrig reads only version = {FORMAT_VERSION}; upgrade it")
     _merge({}, document, FILE_KEYS, path, "")
     return document

@@ -21,12 +21,12 @@ WEIGHTS = {
     "against": -3,
 }
 THRESHOLD = 6
-# What certainty of the linear model is worth: as a rule, and in plain coding work with no clear signal.
-LIKENESS_POINTS = 6
-CAUTIOUS_POINTS = 3
+# Each of these that the linear model's probability reaches is worth a weak signal. They come from
+# cross-validation on prompts that no signal was written for.
+LIKENESS_STEPS = (0.4, 0.6, 0.8)
 # What it takes off when a route is this unlikely, and needing no hint is this likely.
 DOUBT_POINTS = -4
-UNLIKELY = 0.25
+UNLIKELY = 0.1
 LIKELY = 0.75
 MAX_DOUBTED_REQUESTS = 2
 MAX_WEAK_SIGNALS = 2
@@ -51,6 +51,9 @@ class Verdict:
 
     def is_explicit(self) -> bool:
         return any(match.kind == "explicit" for match in self.evidence())
+
+    def has_clear_signal(self) -> bool:
+        return any(WEIGHTS[match.kind] >= THRESHOLD for match in self.evidence())
 
     def evidence(self) -> list[Match]:
         return [
@@ -115,17 +118,15 @@ def _likeness_points(verdict: Verdict, chances: dict[str, float], route: "Route"
     if not evidence and any(match.dropped for match in verdict.matches):
         # The route's words are there, but refused or in another sense.
         return 0
-    is_unsupported = grammar.is_ordinary and verdict.score < THRESHOLD
-    return int(chance * (CAUTIOUS_POINTS if is_unsupported else LIKENESS_POINTS))
+    return WEIGHTS["weak"] * sum(chance >= step for step in LIKENESS_STEPS)
 
 
 def _choose(ranked: list[Verdict]) -> None:
-    # The words around one request often brush a second route, so that one needs a clear signal of its own.
-    clear = [
-        other for other in ranked[1:] if any(WEIGHTS[match.kind] >= THRESHOLD for match in other.evidence())
-    ]
-    for verdict in (ranked[:1] + clear)[:MAX_HINTS]:
-        verdict.hinted = verdict.score >= THRESHOLD
+    passing = [verdict for verdict in ranked if verdict.score >= THRESHOLD]
+    # The words around one request often brush a second route, so faint evidence counts only when it is alone.
+    clear = [verdict for verdict in passing if verdict.has_clear_signal()]
+    for verdict in clear[:MAX_HINTS] or passing[:1]:
+        verdict.hinted = True
 
 
 def _drop_claimed(loser: Verdict, winner: Verdict, grammar: Grammar) -> None:
@@ -134,12 +135,9 @@ def _drop_claimed(loser: Verdict, winner: Verdict, grammar: Grammar) -> None:
     words = {
         index for match in evidence if match.kind == "covers" or not match.dropped for index in match.indexes
     }
-    requests = {
-        part
-        for match in evidence
-        if not match.dropped and match.kind != "covers"
-        for part in grammar.requests(match)
-    }
+    reaches = [grammar.requests(match) for match in evidence if not match.dropped and match.kind != "covers"]
+    # A signal that strays over an "and" does not make two requests one, when another shows where this one is.
+    requests = set().union(*([reach for reach in reaches if len(reach) == 1] or reaches))
     for match in loser.evidence():
         if grammar.requests(match) <= requests or match.indexes & words:
             match.dropped = f"part of the {winner.route} request"

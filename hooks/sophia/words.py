@@ -66,6 +66,9 @@ def _classes(word: str) -> list[str]:
         return ["<number>", "<id>"] if is_id else ["<number>"]
     if 7 <= len(word) <= 40 and not word.strip("0123456789abcdef"):
         return ["<hash>"]
+    if word[0].isdigit() and (unit := word.lstrip("0123456789.")).isalpha():
+        # "2GB" and "375px" say what "GB" and "px" say.
+        return [unit]
     if word == "quoted_text":
         return []
     if not _is_location(word) or word.endswith("("):
@@ -76,7 +79,8 @@ def _classes(word: str) -> list[str]:
     found = ["<path>", *(f"{folder}:" for folder in folders)] if folders else []
     _, dot, extension = name.rpartition(".")
     if dot:
-        found += [name, dot + extension, "<file>" if len(extension) <= MAX_EXTENSION else "<name>"]
+        is_file = len(extension) <= MAX_EXTENSION or name[0] == "."
+        found += [name, dot + extension, "<file>" if is_file else "<name>"]
     return found
 
 

@@ -53,6 +53,11 @@ def test_the_tuning_prompts_stay_right(projects):
         ("why does it crash?\n```\ngit stash; open the page in Excel\n```", []),
         ("why does it crash?\n2027-01-02 10:00:01 ERROR could not commit to the database", []),
         ("why does it crash?\n<cfset total = 1>", ["coldfusion"]),
+        ("take screenshots of the site and put them in a PowerPoint", ["browser", "office"]),
+        ("su Sophia il report ordini è vuoto", ["yii"]),
+        ("Sophia reported that the loop never ends", []),
+        ("show me .env.example", ["projectfs"]),
+        ("that log is 2GB so don't cat it", ["tokens"]),
         ("", []),
     ],
 )

@@ -47,6 +47,11 @@ def test_a_file_adds_changes_and_switches_off_routes(hookrig, routes_file):
     assert hookrig.prompt("what does the grimoire say?").context.startswith("[docs]")
 
 
+def test_a_users_route_is_not_joined_by_one_that_only_resembles_the_prompt(hookrig, routes_file):
+    routes_file.write_text(DEPLOY.replace("staging", "produzione"), encoding="utf-8")
+    assert hookrig.prompt("rilascialo in produzione").context == "[deploy] Usa lo script già pronto."
+
+
 def test_an_edit_counts_at_once_even_with_the_same_size_and_time(hookrig, routes_file):
     routes_file.write_bytes(DEPLOY.encode())
     first = hookrig.prompt("deploy to staging")
@@ -98,6 +103,7 @@ def test_a_bad_file_is_reported_and_the_built_in_routes_go_on(hookrig, routes_fi
     [
         ('[routes.git]\nhint = "open', 2, "not valid TOML"),
         ("\nversion = 2", 2, "only version = 1"),
+        ('version = "1"', 1, "must be a number"),
         ("# My routes\n[route.git]", 2, "did you mean routes?"),
         ("[routes.git]\n[routes.gti]\nenabled = false", 2, "did you mean git?"),
         ('[routes."my route"]\nhint = "x"', 1, "named with letters"),
@@ -133,3 +139,8 @@ def test_the_command_shows_what_fired_and_what_was_dropped(hookrig):
     assert signals["git"] == [{"kind": "strong", "words": "stash", "weight": 6, "dropped": None}]
     assert signals["sql"] == [{"kind": "medium", "words": "database", "weight": 0, "dropped": "negated"}]
     assert "database  (negated)" in run_hookrig(hookrig.sandbox, "route", prompt).stdout
+
+
+def test_the_command_reads_its_argument_in_an_ascii_locale(hookrig):
+    hookrig.sandbox.env.update(LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    assert hookrig_json(hookrig.sandbox, "route", "查询数据库")["hints"][0].startswith("[sql]")
