@@ -19,7 +19,7 @@ from .codex_confinement import (
     require_confinement,
 )
 from .codex_items import call_item, idle_call, item_text, spawn_item, texts_for_model
-from .errors import HarnessError
+from .errors import HarnessError, LostReport
 from .model_server import Item, ModelRequest, ModelServer, assistant_message
 from .results import Entry, HookRun, Step
 from .rpc import Message
@@ -27,6 +27,8 @@ from .sandbox import Sandbox
 from .sandbox_config import config_folders, set_config
 from .scenario import McpCall, Patch, Shell, Source, ToolCall, Trigger, Trust
 from .scripted_mcp import ScriptedMcp
+
+LATE_REPORT_SECONDS = 2
 
 
 @dataclass
@@ -40,6 +42,8 @@ class _Thread:
     seen: list[Item] = field(default_factory=list)
     turn: str = ""
     busy: bool = False
+    # How many SessionEnd hooks Codex has started.
+    ending_hooks: int = 0
     ephemeral: bool = False
     archived: bool = False
 
@@ -157,7 +161,13 @@ class CodexEngine:
             raise HarnessError("Codex cannot end an ephemeral thread on request; use the replay engine")
         self._request("thread/archive", threadId=thread)
         self._wait(lambda: state.archived)
-        return self._settle(thread)
+        # The reports race with the closing of the thread: they can come after it, or never.
+        with suppress(HarnessError):
+            self._wait(lambda: len(state.runs) >= state.ending_hooks, LATE_REPORT_SECONDS)
+        step = self._settle(thread)
+        if len(step.runs) < state.ending_hooks:
+            raise LostReport("Codex closed the thread before it reported its SessionEnd hooks; run it again")
+        return step
 
     def release(self, thread: str) -> None:
         # Hundreds of loaded threads would run Codex out of file descriptors.
@@ -208,8 +218,8 @@ class CodexEngine:
             step.tool_output = item_text(outputs[0]) if outputs else None
         return step
 
-    def _wait(self, done: Callable[[], bool]) -> None:
-        give_up = time.monotonic() + self._deadline()
+    def _wait(self, done: Callable[[], bool], seconds: float | None = None) -> None:
+        give_up = time.monotonic() + (seconds or self._deadline())
         while not done():
             try:
                 event = self._events.get(timeout=max(0, give_up - time.monotonic()))
@@ -242,6 +252,8 @@ class CodexEngine:
             return
         state = self._threads.setdefault(params["threadId"], _Thread(busy=True))
         match message["method"]:
+            case "hook/started" if params["run"]["eventName"] == "sessionEnd":
+                state.ending_hooks += 1
             case "hook/completed":
                 state.runs.append(params["run"])
             case "item/completed" if params["item"].get("id") == state.marker:

@@ -6,12 +6,14 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ..generator.events import EVENTS, Version, format_version
 from .capture import capture_hooks, take_captured
 from .codex_binary import codex_version, find_codex
+from .errors import LostReport
 from .payloads import PAYLOADS, ROLLOUT_FILE, payload_name, write_template
 from .placeholders import payload_with_placeholders, record_with_placeholders
 from .rig import Rig
@@ -97,7 +99,8 @@ def _threads(rig: Rig) -> Iterator[Keep]:
     yield "subagent-shell", TOOL
     rig.stop("There are 12 tests.")
     yield "", ("SubagentStop",)
-    rig.end()
+    with suppress(LostReport):
+        rig.end()
     yield "", ("SessionEnd",)
     for source in ("resume", "fork", "clear"):
         rig.start(source)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
@@ -11,7 +12,7 @@ from ..generator.events import PINNED_VERSION, Version
 from ..generator.handlers import Handler
 from .codex_binary import find_codex
 from .codex_files import is_codex_file
-from .errors import HarnessError
+from .errors import HarnessError, LostReport
 from .launch import shell_argv
 from .loading import load_hooks
 from .normalise import normalise
@@ -202,9 +203,8 @@ class Rig:
     def end(self) -> Result:
         """The user closes the thread."""
         thread = self._thread_with_history()
-        result = self._take(lambda: self._engine.end(thread.id))
         self._ended.append(self._threads.pop().id)
-        return result
+        return self._take(lambda: self._engine.end(thread.id), moves_turn=False)
 
     def send(self, payload: str | Path | Mapping[str, Any] | bytes, *, event: str | None = None) -> Result:
         """Feed hooks one payload: a recorded one by name, a file, a document, or raw bytes for `event`."""
@@ -269,7 +269,8 @@ class Rig:
             self._ended.remove(thread)
         elif must_be_closed:
             self._finish_turn()
-            self._take(lambda: self._engine.end(thread), moves_turn=False)
+            with suppress(LostReport):
+                self._take(lambda: self._engine.end(thread), moves_turn=False)
         return thread
 
     def _prompt(self, text: str, asks: bool) -> Result:

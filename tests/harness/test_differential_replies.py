@@ -11,6 +11,7 @@ from reply_cases import Reply, generated_replies, handler, odd_replies, ordinary
 from hookrig.generator.events import EVENTS
 from hookrig.harness import Rig, create_sandbox
 from hookrig.harness.codex_binary import codex_version, find_codex
+from hookrig.harness.errors import LostReport
 from hookrig.harness.normalise import normalise
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the replies are POSIX shell commands")
@@ -63,7 +64,10 @@ class Engines:
     def results(self, hooks, action):
         results = []
         for rig in self.rigs:
-            results.append(action(rig.load({"hooks": hooks})))
+            try:
+                results.append(action(rig.load({"hooks": hooks})))
+            except LostReport:
+                results.append(action(rig.load({"hooks": hooks})))
             rig.abandon()
         return results
 

@@ -9,6 +9,7 @@ import pytest
 from python_hooks import python_handler, python_hooks
 
 from hookrig.harness import HarnessError
+from hookrig.harness.rpc import RpcProcess
 
 ECHO_SERVER = [sys.executable, "-I", "-S", Path(__file__).parents[1] / "support" / "echo_server.py"]
 SAY = "print(json.dumps({{'systemMessage': str({})}}))".format
@@ -197,3 +198,16 @@ def test_an_mcp_result_without_content_is_refused(hookrig):
 def test_text_that_codex_could_never_send_is_refused(hookrig):
     with pytest.raises(HarnessError, match="valid Unicode"):
         hookrig.shell("cat latin1.txt", output=b"citt\xe0".decode(errors="surrogateescape"))
+
+
+@pytest.mark.hookrig(engine="codex")
+def test_a_lost_session_end_report_is_not_taken_for_no_hook(hookrig, monkeypatch):
+    deliver = RpcProcess._deliver
+
+    def lose_reports(self, message):
+        if message.get("method") != "hook/completed":
+            deliver(self, message)
+
+    monkeypatch.setattr(RpcProcess, "_deliver", lose_reports)
+    with pytest.raises(HarnessError, match="before it reported its SessionEnd hooks"):
+        hookrig.load(python_hooks(SessionEnd="")).end()
