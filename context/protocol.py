@@ -15,7 +15,8 @@ from . import VERSION, catalog
 from .identity import Identity
 from .tool import Call, Cancelled
 
-PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+# 2025-03-26 alone requires JSON-RPC batches, so a client that asks for it is offered the one before.
+PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2024-11-05")
 MAX_MESSAGE_BYTES = 64 << 20
 PROGRESS_SECONDS = 0.2
 # A script that pipes in its requests still gets the replies to quick ones.
@@ -167,8 +168,9 @@ def _answer(method: str, params: object, folder: Path) -> Json:
     match method:
         case "initialize":
             wanted = _as_object(params, "params").get("protocolVersion")
+            known_to_client = (version for version in PROTOCOL_VERSIONS if version <= str(wanted))
             return {
-                "protocolVersion": wanted if wanted in PROTOCOL_VERSIONS else PROTOCOL_VERSIONS[0],
+                "protocolVersion": next(known_to_client, PROTOCOL_VERSIONS[0]),
                 "capabilities": {"tools": {}},
                 "serverInfo": {"name": "context-mode", "version": VERSION},
                 "instructions": catalog.INSTRUCTIONS,

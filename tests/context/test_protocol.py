@@ -58,7 +58,10 @@ def test_only_harmless_tools_escape_approval(shared):
     }
 
 
-@pytest.mark.parametrize(("asked", "agreed"), [("2025-06-18", "2025-06-18"), ("1999-01-01", "2025-11-25")])
+@pytest.mark.parametrize(
+    ("asked", "agreed"),
+    [("2025-06-18", "2025-06-18"), ("2025-03-26", "2024-11-05"), ("1999-01-01", "2025-11-25")],
+)
 def test_the_handshake(shared, asked, agreed):
     result = shared.request("initialize", {"protocolVersion": asked})["result"]
     assert result["protocolVersion"] == agreed
