@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .matching import Matcher, Weights, declares
-from .passages import CODE, Passage
+from .passages import CODE, COMMAND, Passage
 from .pieces import Piece, pieces
 from .query import Query
 from .store import Source, topic
@@ -146,7 +146,8 @@ class ClueReader:
             if not (found or before or after or in_title):
                 continue
             start, end, content = span
-            ending = text[start:end].rstrip()[-1:] if is_manual else "."
+            is_whole = not is_manual or COMMAND.search(text, start, end)
+            ending = "." if is_whole else text[start:end].rstrip()[-1:]
             clues = (
                 weights[new],
                 weights[found & in_title & ~in_name],

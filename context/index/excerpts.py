@@ -13,6 +13,8 @@ Run = list[Match]
 
 _RULE = re.compile(r"[-=~^*+_─](?:(?<=-)-{7,}|(?<==)={7,}|(?<=~)~{7,}|(?<=\^)\^{7,}|(?<=─)─{7,})")
 _PADDING = re.compile(r"   (?<=\S   ) *")
+# Manuals that were converted to text indent with no-break spaces, which take two bytes each.
+_INDENT = re.compile(r"(?m)^[ \xa0]+")
 _NAME_CHARS = 40
 
 
@@ -61,6 +63,8 @@ def _excerpt(run: Run) -> str:
     # A piece that starts within a line is given that line's indentation, for the lines below to lose.
     line_so_far = before[before.rfind("\n") + 1 :]
     text = line_so_far[: len(line_so_far) - len(line_so_far.lstrip())] + "".join(map(_tidied, run))
+    if "\xa0" in text and first.content != CODE:
+        text = _INDENT.sub(lambda indent: " " * len(indent[0]), text)
     blank = text[: len(text) - len(text.lstrip())].rfind("\n") + 1
     line = first.passage.line + before.count("\n") + text.count("\n", 0, blank)
     text = text[blank:].rstrip()

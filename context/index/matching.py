@@ -56,7 +56,7 @@ class Matcher:
             if term.literal:
                 self._literals.append((term.literal.lower(), _BITS[EXACT] << 3 * number))
         self._vocabulary = set(self.masks)
-        for name in humped_names(" ".join(map(plain, texts)).encode()):
+        for name in set(humped_names(" ".join(map(plain, texts)).encode())):
             if mask := self.find(name_parts(name).decode())[0]:
                 self.masks[name.lower()] |= mask
         self._vocabulary.update(self.masks)

@@ -17,6 +17,8 @@ MAX_PASSAGE_CHARS = 4000
 TITLE_SEPARATOR = " > "
 _TITLE_DEPTH = 4
 _MARKUP = re.compile(r":[a-z:]+:(?=`)|[`*]|\]\([^)]*\)|\[(?=[^\]]*\]\()")
+# A line typed at a prompt stays with the sentence that announces it.
+COMMAND = re.compile(r"\n[ \xa0]++[#$] ")
 _BREAKS = ("\n\n", "\n", ". ", "。", " ", ",")
 
 Fences = list[tuple[int, int]]
@@ -60,13 +62,13 @@ def _fence_around(fences: Fences, offset: int) -> tuple[int, int] | None:
 
 def _cut(text: str, start: int, end: int, size: int, fences: Fences) -> int:
     """Where the passage that begins at `start` ends."""
-    if end - start <= size * 4 // 3:
-        return end
     cut = start + size
     for separator in _BREAKS:
         if (found := text.rfind(separator, start + size // 4, start + size * 4 // 3 - 100)) >= 0:
             cut = found + len(separator)
             break
+    if COMMAND.match(text, cut - 1) and (found := text.rfind("\n\n", start + size // 4, cut - 1)) >= 0:
+        cut = found + 2
     if fences and (fence := _fence_around(fences, cut)):
         if fence[0] >= start and fence[1] - fence[0] <= MAX_PASSAGE_CHARS:
             return min(fence[1], end)
@@ -91,7 +93,11 @@ def split(text: str, name: str = "") -> Iterator[Passage]:
     line = 1
     for start, end, opens, title in _sections(text, marks):
         while start < end:
-            cut = _cut(text, start, end, PASSAGE_CHARS, fences)
+            cut = (
+                end
+                if end - start <= PASSAGE_CHARS * 4 // 3
+                else _cut(text, start, end, PASSAGE_CHARS, fences)
+            )
             # The tail of an oversized block ends with its fence, so a mixed passage holds whole blocks only.
             if fences and (fence := _fence_around(fences, start)):
                 cut = min(cut, fence[1])

@@ -3,7 +3,7 @@
 import re
 
 from .outline import outline
-from .passages import CODE, PROSE, Passage
+from .passages import CODE, COMMAND, PROSE, Passage
 
 SHORTEST = 45
 LONGEST = 300
@@ -44,8 +44,11 @@ def _by_lines(text: str, start: int, end: int, content: int) -> list[Piece]:
 
 def _sentences(text: str, start: int, end: int, content: int) -> list[Piece]:
     found = []
+    has_commands = content == PROSE and COMMAND.search(text, start, end)
     for match in (_ASCII_END if text.isascii() else _ANY_END).finditer(text, start, end):
         cut = match.end()
+        if has_commands and cut - start < LONGEST and COMMAND.match(text, cut - 1, end):
+            continue
         if cut - start > LONGEST:
             found += _by_lines(text, start, cut, content)
         elif cut - start >= SHORTEST or (cut - start >= SHORTEST // 3 and match[0][0] > "~"):

@@ -16,7 +16,7 @@ from .language import (
     has_kana,
 )
 from .terms import EXACT, INFLECTED, Term, literal_term, name_term, word_term
-from .words import UNSPACED_RUN, plain, split_humps, words
+from .words import UNSPACED_RUN, name_parts, plain, words
 
 MAX_TERMS = 40
 MAX_TOKEN_CHARS = 100
@@ -51,7 +51,7 @@ def _bare(token: str) -> str:
 
 
 def _parts(name: str) -> list[str]:
-    return words(split_humps(plain(name)))
+    return words(name_parts(plain(name).encode()).decode())
 
 
 class _Reader:
@@ -68,6 +68,7 @@ class _Reader:
         # Small words count only in a query that has nothing else.
         if self.filler.issuperset(self.typed) and all(map(words, filter(None, self.tokens))):
             self.filler = frozenset()
+        self.is_sentence = not self.filler.isdisjoint(self.typed)
         self.by_word: dict[str, Term] = {}
 
     def read(self) -> Query:
@@ -160,7 +161,7 @@ class _Reader:
         if any(term.words.get(word, 0) >= INFLECTED for term in self.query.terms) or word in self.by_word:
             return
         self.query.names.add(word)
-        term = word_term(self.corpus, word, self.language, share)
+        term = word_term(self.corpus, word, self.language, share, is_loose=self.is_sentence)
         if not term.words:
             # Most queries need no spelling, and rapidfuzz takes longer to import than a search.
             from .spelling import correction, run_together
@@ -170,7 +171,7 @@ class _Reader:
                 self._name(parts)
                 return
             if meant:
-                term = word_term(self.corpus, meant, self.language, share)
+                term = word_term(self.corpus, meant, self.language, share, is_loose=self.is_sentence)
                 term.guess = meant
                 self.query.names.add(meant)
         self.by_word[word] = term

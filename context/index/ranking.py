@@ -33,22 +33,22 @@ THRIFT = 0.5
 
 # Fitted by tests/bench/train_search.py.
 PASSAGE_WEIGHTS = PassageClues(
-    in_name=5.33, in_title=3.57, in_text=1.42, named=2.3, name_asked=0.83, is_definition=0.97, company=0.36
+    in_name=5.28, in_title=3.71, in_text=1.4, named=2.08, name_asked=0.76, is_definition=0.96, company=0.29
 )
 PIECE_WEIGHTS = PieceClues(
-    own=4.09,
-    own_and_in_title=1.31,
-    opening=0.97,
-    before=1.06,
-    after=0.99,
-    has_no_term=-1.1,
-    leads_named=0.87,
-    declares=0.57,
-    is_sentence=2.16,
-    announces=1.28,
-    is_example=-1.73,
-    is_apparatus=-1.2,
-    excess_length=-0.63,
+    own=4.21,
+    own_and_in_title=1.24,
+    opening=0.98,
+    before=0.94,
+    after=1.0,
+    has_no_term=-1.06,
+    leads_named=0.95,
+    declares=0.95,
+    is_sentence=2.21,
+    announces=1.17,
+    is_example=-1.95,
+    is_apparatus=-1.38,
+    excess_length=-0.37,
 )
 
 

@@ -4,21 +4,22 @@ import hashlib
 import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
+from operator import add
 from typing import Literal, NamedTuple
 
 from ...hooks.context.excerpts import clip
 from ..budget import counted
 from .database import count_up, counter
-from .passages import TITLE_SEPARATOR, split
-from .words import indexable, indexable_title
+from .passages import split
+from .words import indexable, marked
 
 Kind = Literal["text", "file", "page", "output", "journal"]
 Outcome = Literal["added", "updated", "unchanged"]
 
-_BATCH = 2000
+_BATCH = 400
 _SUFFIXES = re.compile(r"(\.[A-Za-z]{1,4}){1,2}$")
 
 
@@ -81,12 +82,12 @@ def topic(label: str) -> str:
     return _SUFFIXES.sub("", "/".join(label.split("/")[-2:]))
 
 
-def _word_rows(label: str, rows: Iterable[tuple[int, str, str]]) -> Iterator[tuple[int, bytes]]:
-    about = indexable_title(topic(label))
-    for number, title, text in rows:
-        # Many passages share what lies above their own section.
-        above, _, name = title.rpartition(TITLE_SEPARATOR)
-        yield number, b"".join((indexable(text), about, indexable_title(above), indexable_title(name)))
+def _word_rows(label: str, rows: list[tuple[int, str, str]]) -> Iterator[tuple[int, bytes]]:
+    """From each passage's id, title and text, its id and its words."""
+    numbers, titles, texts = zip(*rows, strict=True)
+    about = topic(label)
+    in_titles = map(marked, indexable([f"{about} {title}" for title in titles]))
+    return zip(numbers, map(add, indexable(texts), in_titles), strict=True)
 
 
 def remove(db: sqlite3.Connection, source: Source) -> None:
@@ -97,7 +98,8 @@ def remove(db: sqlite3.Connection, source: Source) -> None:
     else:
         rows = db.execute("SELECT id, title, text FROM passages WHERE id BETWEEN ? AND ?", span)
         forget = "INSERT INTO words (words, rowid, body) VALUES ('delete', ?, ?)"
-        db.executemany(forget, _word_rows(source.label, rows))
+        while batch := rows.fetchmany(_BATCH):
+            db.executemany(forget, _word_rows(source.label, batch))
     db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", span)
     db.execute("DELETE FROM sources WHERE label = ?", (source.label,))
     count_up(db, "passages", -size)
@@ -110,7 +112,7 @@ def _add_passages(
     passages = split(document.text, document.origin if document.kind == "file" else document.label)
     while batch := [(index, *passage) for index, passage in enumerate(islice(passages, _BATCH), number)]:
         db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", batch)
-        rows = _word_rows(document.label, ((row[0], row[4], row[5]) for row in batch))
+        rows = _word_rows(document.label, [(row[0], row[4], row[5]) for row in batch])
         db.executemany("INSERT INTO words (rowid, body) VALUES (?, ?)", rows)
         number += len(batch)
         advance(batch[-1][1])

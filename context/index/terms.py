@@ -17,6 +17,8 @@ RARITY = 0.55
 DILUTION = 0.1
 # Reading the passages of a stand-in is worth it up to this share of the corpus.
 _RARE_ENOUGH = 0.03
+# A word in fewer passages than this may not be the usual one for its idea.
+_FEW = 30
 # In fewer passages than this, being in all of them does not make a word common.
 _SMALLEST = 20
 
@@ -51,12 +53,13 @@ class Term:
 def _same_stem(corpus: Corpus, word: str, language: str) -> dict[str, int]:
     (stem,) = stems([word], language)
     start = stem if word.startswith(stem) else word[: max(len(stem) - 2, 2)]
+    # `create` has `creating`, and `copy` has `copies`.
+    start = start[:-1] if start.endswith(("e", "y")) else start
     if len(start) < 4 and language == ENGLISH:
         # Too many words start so. A few look-ups are quicker than reading them all.
         counts = corpus.known({word, *inflections(stem, language), *inflections(word, language)})
     else:
-        # `create` has `creating`, and `copy` has `copies`.
-        counts = corpus.words_starting(start[:-1] if start[-1:] in ("e", "y") else start or word)
+        counts = corpus.words_starting(start or word)
     others = list(counts)
     return {
         other: counts[other]
@@ -78,20 +81,25 @@ def family(corpus: Corpus, word: str, language: str) -> dict[str, int]:
     return forms or ({word: 1} if corpus.has(TITLE_MARK + word) else {})
 
 
+def _synonym_forms(word: str, language: str) -> list[str]:
+    return [form for other in synonyms(word, language) for form in inflections(other, language)]
+
+
 def _stand_ins(corpus: Corpus, word: str, language: str, is_known: bool) -> dict[str, int]:
     """Synonyms, and longer words that start the same: `configuration` for `config`."""
-    others = synonyms(word, language)
-    counts = corpus.known(form for other in others for form in inflections(other, language)) if others else {}
-    if len(word) >= (4 if is_known else 5):
+    counts = corpus.known(forms) if (forms := _synonym_forms(word, language)) else {}
+    if len(word) >= (4 if is_known and not word.endswith(("e", "y")) else 5):
         longer = corpus.words_starting(word)
         counts |= {other: longer[other] for other in sorted(longer, key=longer.__getitem__)[-4:]}
     return counts
 
 
-def word_term(corpus: Corpus, word: str, language: str, share: float) -> Term:
+def word_term(corpus: Corpus, word: str, language: str, share: float, *, is_loose: bool) -> Term:
+    """`is_loose` if the word may well not be the text's own, as in a question."""
     forms = family(corpus, word, language)
-    # A word that hardly counts is not worth the look-ups.
-    others = _stand_ins(corpus, word, language, bool(forms)) if share == 1 or not forms else {}
+    # Stand-ins take as long to look up as the word does.
+    is_needed = (is_loose and share == 1) or sum(forms.values()) < _FEW
+    others = _stand_ins(corpus, word, language, bool(forms)) if is_needed else {}
     stand_ins = {other: count for other, count in others.items() if other not in forms}
     counts = sorted(forms.values())
     # Forms of a word tend to share passages. A rare word with a common synonym is not so rare an idea.
@@ -99,7 +107,7 @@ def word_term(corpus: Corpus, word: str, language: str, share: float) -> Term:
     term = Term(corpus, min(corpus.size, count), share=share)
     term.accept(forms.keys() & {word}, EXACT)
     term.accept(forms, INFLECTED)
-    term.accept(stand_ins, STAND_IN)
+    term.accept(stand_ins if is_needed else _synonym_forms(word, language), STAND_IN)
     # A form that is a hundredth of the whole adds more cost to the look-up than passages.
     term.phrases = [form for form, its in forms.items() if its * 100 >= count or form == word or count < 500]
     term.stand_ins = [

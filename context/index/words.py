@@ -7,7 +7,7 @@ presenting its words again: what `indexable` returns is part of the stored forma
 
 import re
 import unicodedata
-from functools import lru_cache
+from collections.abc import Iterable
 from operator import add
 
 # Scripts that put no spaces between words (Thai, kana, Han), and Hangul, whose words carry particles. The
@@ -20,15 +20,21 @@ UNSPACED_RUN = re.compile(f"({_UNSPACED}+)")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 # Text is wrapped in the middle of such words.
 _WRAPPED = re.compile(r"\n(?<=[^\x00-\u0e00]\n)[ \t]*(?=[^\x00-\u0e00])")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-# The same humps, in text reduced to `A`, `a` and space. A pattern with a literal start is ten times faster.
+_NAME_PART = re.compile(rb"[A-Z]+(?=[A-Z][a-z]{2})|[A-Z]*[^A-Z]+|[A-Z]+")
+# A name's second part, in text reduced to `A`, `a` and space. A literal start makes this ten times faster.
 _SHAPE_HUMP = re.compile(rb"A(?:(?<=aA)|(?<=AA)(?=aa))[Aa]*")
-_TO_SHAPE = bytes(
-    ord(" " if not (byte := bytes([code])).isalnum() else "A" if byte.isupper() else "a")
-    for code in range(256)
+# No text holds these bytes. They pass for a name with a hump, so that they also divide the names of texts.
+_DIVIDER = b"\xfe\xff"
+_TO_SHAPE = (
+    bytes(
+        ord(" " if not (byte := bytes([code])).isalnum() else "A" if byte.isupper() else "a")
+        for code in range(254)
+    )
+    + b"aA"
 )
 # Words of a title are indexed behind this mark, which `plain` never leaves in a text.
 TITLE_MARK = "§"
+_SPACED_MARK = f" {TITLE_MARK}".encode()
 _TO_WORDS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
 
 
@@ -65,34 +71,30 @@ def _paired(match: re.Match[str]) -> str:
     return f" {' '.join(pairs(match[0]))} {match[0][-1]} "
 
 
-def split_humps(name: str) -> str:
-    """`parseHTTPHeader` becomes `parse HTTP Header`."""
-    return _HUMP.sub(" ", name)
-
-
-def humped_names(data: bytes) -> dict[bytes, None]:
-    """The camelCase names in a text, in order."""
+def humped_names(data: bytes) -> list[bytes]:
     shape = data.translate(_TO_SHAPE)
     spans = map(re.Match.span, _SHAPE_HUMP.finditer(shape))
-    return {data[shape.rfind(b" ", 0, start) + 1 : end]: None for start, end in spans}
+    return [data[shape.rfind(b" ", 0, start) + 1 : end] for start, end in spans]
 
 
-@lru_cache(4096)
 def name_parts(name: bytes) -> bytes:
-    return split_humps(name[:100].decode()).encode()
+    """`parseHTTPHeader` becomes `parse HTTP Header`."""
+    return b" ".join(_NAME_PART.findall(name))
 
 
-def indexable(text: str) -> bytes:
-    """What to hand to SQLite: the text, followed by the parts of each camelCase name in it."""
-    text = plain(text)
-    data = (text if text.isascii() else UNSPACED_RUN.sub(_paired, text)).encode()
-    return b" ".join([data, *map(name_parts, humped_names(data))])
+def indexable(texts: Iterable[str]) -> list[bytes]:
+    """What to hand to SQLite for each text: itself, followed by the parts of each camelCase name in it."""
+    encoded = [
+        (text if text.isascii() else UNSPACED_RUN.sub(_paired, text)).encode() for text in map(plain, texts)
+    ]
+    # One pass over all the texts takes half as long as one over each.
+    names = humped_names((b" %b " % _DIVIDER).join(encoded))
+    return list(map(b" ".join, zip(encoded, name_parts(b" ".join(names)).split(_DIVIDER), strict=False)))
 
 
-@lru_cache(256)
-def indexable_title(title: str) -> bytes:
-    mark = f" {TITLE_MARK}".encode()
-    return mark.join([b"", *indexable(title).translate(_TO_WORDS).split()])
+def marked(title: bytes) -> bytes:
+    """An indexable title, with the mark before each word."""
+    return _SPACED_MARK.join([b"", *title.translate(_TO_WORDS).split()])
 
 
 def encoded_words(text: str) -> list[bytes]:

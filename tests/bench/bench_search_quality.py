@@ -11,7 +11,7 @@ import shlex
 from statistics import mean
 from typing import NamedTuple
 
-from search_corpora import CORPORA, Query, copy_corpus, labelled_queries, squeezed
+from search_corpora import CORPORA, JOINED, Query, copy_corpus, labelled_queries, squeezed, with_joined
 from sides import Side
 
 NOTHING_FOUND = re.compile(r"\W*no (match|result)", re.IGNORECASE)
@@ -64,22 +64,31 @@ def report(bench, ours, theirs):
     def both(wanted):
         return [[each for each in outcomes if wanted(each.query)] for outcomes in (ours, theirs)]
 
-    held_out, their_held_out = both(lambda query: query.held_out and query.phrase)
+    def show(label, wanted):
+        some, their_some = both(wanted)
+        if some:
+            bench.show(f"{label} ({len(some)})", share(some), "%", share(their_some))
+
+    def is_held_out(query):
+        return query.held_out and query.corpus != JOINED
+
+    held_out, their_held_out = both(lambda query: is_held_out(query) and query.phrase)
     bench.at_least(f"found, held-out half ({len(held_out)})", share(held_out), 90, "%", share(their_held_out))
     sizes, their_sizes = ([each.size for each in outcomes] for outcomes in (held_out, their_held_out))
     bench.at_most("reply, mean", mean(sizes), 2000, "B", mean(their_sizes))
     bench.at_most("reply, largest", max(sizes), 2000, "B", max(their_sizes))
     for category in dict.fromkeys(each.query.category for each in ours):
-        some, their_some = both(lambda query, wanted=category: query.held_out and query.category == wanted)
-        if some:
-            verb = "unrelated, and got nothing" if category == "unrelated" else f"found, {category}"
-            bench.show(f"  {verb} ({len(some)})", share(some), "%", share(their_some))
-    tuning, their_tuning = both(lambda query: not query.held_out and query.phrase)
-    if tuning:
-        bench.show(f"found, tuning half ({len(tuning)})", share(tuning), "%", share(their_tuning))
+        label = "  unrelated, and got nothing" if category == "unrelated" else f"  found, {category}"
+        show(label, lambda query, wanted=category: is_held_out(query) and query.category == wanted)
+    show(
+        "found, all but blind",
+        lambda query: is_held_out(query) and query.phrase and query.category != "blind",
+    )
+    show("found, python-docs in the joined manual", lambda query: query.held_out and query.corpus == JOINED)
+    show("found, tuning half", lambda query: not query.held_out and query.phrase and query.corpus != JOINED)
 
 
 def run(bench):
-    queries = [query for query in labelled_queries() if query.held_out or not bench.quick]
+    queries = [query for query in with_joined(labelled_queries()) if query.held_out or not bench.quick]
     rival = (lambda: Other(bench.folder())) if os.environ.get("HOOKRIG_BENCH_SERVER") else bench.peer
     report(bench, score(bench.ours, queries), score(rival, queries))

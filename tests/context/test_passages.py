@@ -65,11 +65,17 @@ def test_ranking_sees_the_words_that_sqlite_indexes(text):
     db = sqlite3.connect(":memory:")
     db.execute("CREATE VIRTUAL TABLE words USING fts5 (body, tokenize='ascii')")
     db.execute("CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, 'row')")
-    db.execute("INSERT INTO words VALUES (?)", (indexable(text),))
+    db.execute("INSERT INTO words VALUES (?)", indexable([text]))
     indexed = {word for (word,) in db.execute("SELECT term FROM vocabulary") if not UNSPACED_RUN.search(word)}
     db.close()
     parts = b" ".join(map(name_parts, humped_names(plain(text).encode()))).decode()
     assert indexed == {word for word in words(text) + words(parts) if not UNSPACED_RUN.search(word)}
+
+
+@given(st.lists(st.text("aB1 éþÿ中_", max_size=12) | st.text(max_size=8), min_size=1, max_size=5))
+def test_a_text_has_the_same_words_in_any_company(texts):
+    # A passage is removed by presenting its words again, in a batch that may be another.
+    assert [each.split() for each in indexable(texts)] == [indexable([text])[0].split() for text in texts]
 
 
 def test_markdown_headings_nest_and_a_comment_in_a_fence_is_none():

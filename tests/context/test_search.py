@@ -128,6 +128,13 @@ def test_words_with_a_small_one_between_them_find_the_name_that_joins_them(proje
     assert project.labels("remove a prefix", limit=1) == ["a.py"]
 
 
+def test_a_command_comes_with_the_sentence_that_announces_it(project):
+    filler = "".join(f"    The harbour has a pier with the number {n}, made of stone.\n\n" for n in range(6))
+    announced = "    This is how the lantern is lit when the evening comes.\n\n    $ fire --up\n\n"
+    project.add({"a.txt": f"Notes\n\n{filler}{announced}{filler}"})
+    assert "comes.\n\n$ fire --up" in project.search("lantern lit", limit=1)
+
+
 def test_a_small_word_counts_when_it_is_called_a_statement(project):
     project.add({"a.md": "The try statement catches.", "b.md": "The with statement cleans up afterwards."})
     assert project.labels("what does the with statement do?", limit=1) == ["b.md"]
