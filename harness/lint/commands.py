@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...generator.handlers import Handler
-from ..findings import Finding, handler_finding
+from ..contract import EXIT_2_BLOCKS
 from ..targets import Target
 from .places import Fault, Places, read_script, spelt
 from .posix_commands import read_posix_command
@@ -16,23 +16,7 @@ from .windows_commands import looks_like_windows, powershell_faults, windows_fil
 # Longer lines are programs in their own right, which only running can judge.
 MAX_COMMAND = 16_384
 
-_BLOCKING_EVENTS = (
-    "UserPromptSubmit",
-    "PreToolUse",
-    "PermissionRequest",
-    "PostToolUse",
-    "Stop",
-    "SubagentStop",
-)
 _EXITS_WITH_2 = re.compile(rb"(?m)^[^#\n]{0,200}\b(exit|SystemExit)[ (]2\b")
-
-
-def command_findings(handler: Handler, target: Target) -> list[Finding]:
-    """The findings about one handler's commands, at the handler's line."""
-    return [
-        handler_finding(fault.rule, handler, fault.message, fault.fix, severity=fault.severity)
-        for _, fault in command_faults(handler, target)
-    ]
 
 
 def command_faults(handler: Handler, target: Target) -> list[tuple[str, Fault]]:
@@ -95,7 +79,7 @@ def _windows_faults(handler: Handler, command: str, places: Places, scripts: lis
     for fault in windows_file_faults(command, places):
         is_foreign = os.name != "nt" and fault.rule == "missing-script" and fault.severity is None
         yield replace(fault, severity="warning") if is_foreign else fault
-    if handler.event in _BLOCKING_EVENTS and not handler.is_async and "lastexitcode" not in command.lower():
+    if handler.event in EXIT_2_BLOCKS and not handler.is_async and "lastexitcode" not in command.lower():
         for script in scripts:
             if script.name in command and _EXITS_WITH_2.search(read_script(script)):
                 message = f"{script.name} blocks by exiting with 2, which PowerShell turns into 1"
