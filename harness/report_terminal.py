@@ -11,7 +11,7 @@ from .targets import Target
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 # A hook's text must not move the cursor, and XML cannot hold most of these at all.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:

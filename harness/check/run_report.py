@@ -94,5 +94,5 @@ def _row(label: str, text: str) -> Iterator[str]:
         half = MAX_LINES // 2
         lines[half:-half] = [f"... {len(lines) - MAX_LINES} more lines; --json has them all"]
     for number, line in enumerate(lines):
-        shown = printable(line[:1000]).replace("\ufeff", "<BOM>") + "..." * (len(line) > 1000)
+        shown = printable(line[:1000]) + "..." * (len(line) > 1000)
         yield f"{style(f'{label * (not number):>12}', dim=True)}  {shown}"

@@ -61,6 +61,13 @@ def test_a_payload_file_and_the_terminal_report(project, tmp_path, encoding):
     assert "model sees  Hello." in done.stdout
 
 
+def test_a_byte_order_mark_is_shown(tmp_path):
+    marked = hook("PreCompact", """printf '\\357\\273\\277{"continue": false}'""", matcher="auto")
+    project = Project(tmp_path, {"marked": marked})
+    for arguments in (["check"], ["run", ".", "--payload", "pre-compact-auto"]):
+        assert '\\ufeff{"continue"' in project.hookrig(*arguments).stdout
+
+
 def test_it_says_why_nothing_ran(project):
     assert "No hook runs" in project.hookrig("run", ".", "--payload", "pre-tool-use-patch").stdout
     write_files(project.root, {".codex/hooks.json": "\ufeff" + project.document})
