@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 from checked_projects import PYTHON, ROOT, Project, hook, needs_posix
@@ -308,7 +309,7 @@ def test_mcp_tool_handlers_are_called_on_their_real_server(tmp_path):
         for name in ("good", "bad")
     }
     project = Project(tmp_path, hooks, {"server.py": SERVER})
-    python = json.dumps(shutil.which(PYTHON.split()[0]))
+    python = json.dumps(sys.executable)
     config = f"[mcp_servers.demo]\ncommand = {python}\nargs = ['-S', '{project.root}/server.py']\n"
     (project.root / ".codex/config.toml").write_text(config, encoding="utf-8")
     assert [(each["hook"], each["rule"]) for each in project.problems()] == [("bad", "rejected-reply")]
