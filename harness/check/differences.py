@@ -15,6 +15,8 @@ from .symptoms import Symptom
 
 # Words that belong to a layout's own paths and settings.
 _LAYOUT_WORDS = {"home", "project", "codex", "codex_home", "sandbox", "temp", "tmp", "utf", "lang", "none"}
+# Counts, hashes and encoded paths.
+_NO_WORD = re.compile(r"\d|^[a-f]+$|[a-z]{25}")
 _ERROR_TEXT = re.compile(
     r"No such file|not found|can't open|could not|cannot |Traceback|ENOENT|Errno", re.IGNORECASE
 )
@@ -52,7 +54,7 @@ def observe(stage: Stage, outcome: Outcome, activity: Activity) -> Behaviour:
     sandbox = stage.workspace.sandbox
     text = "\n".join(text for kind, text in outcome.verdict.entries if kind != "error")
     plain = normalise(stage.workspace.redirects.undo(text), sandbox).lower()
-    words = {word for word in re.findall(r"\w{3,}", plain) if not re.search(r"\d|^[a-f]+$", word)}
+    words = {word for word in re.findall(r"\w{3,}", plain) if not _NO_WORD.search(word)}
     folder = f"project/{sandbox.cwd.relative_to(sandbox.project).as_posix()}/"
     return Behaviour(outcome, activity, diagnose(outcome, stage), frozenset(words - _LAYOUT_WORDS), folder)
 

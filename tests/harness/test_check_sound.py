@@ -26,6 +26,7 @@ def test_hooks_whose_words_change_from_run_to_run(tmp_path):
         ),
         "times": start('echo "Now $(date), process $$, token $(basename "$(mktemp)")"'),
         "hash": start('echo "Key $(pwd | cksum)"; : > "$HOME/$(pwd | cksum | tr " " -)"'),
+        "encoded": start('echo "Key $(pwd | base64 | tr -cd A-Za-z)"'),
         "tips": start('tips=(apples bananas); echo "Try ${tips[RANDOM % 2]}"'),
         "branch": start('echo "On $(git branch --show-current): $(git log -1 --format=%s) $(git status -s)"'),
         "subfolder": start('[ -z "$(git rev-parse --show-prefix)" ] || echo "You are in a subfolder."'),
