@@ -57,7 +57,7 @@ def _name(match: Match) -> str:
     return match.passage.name[:_NAME_CHARS].strip()
 
 
-def _excerpt(run: Run) -> str:
+def _excerpt(run: Run, last_name: str) -> str:
     first = run[0]
     before = first.passage.text[: first.start]
     # A piece that starts within a line is given that line's indentation, for the lines below to lose.
@@ -70,9 +70,15 @@ def _excerpt(run: Run) -> str:
     text = text[blank:].rstrip()
     last = line + text.count("\n")
     name = _name(first)
-    heading = "" if name in text[: len(name) + 40] else f" {name}"
+    heading = "" if name == last_name or name in text[: len(name) + 40] else f" {name}"
     lines = f"L{line}-{last}" if last > line else f"L{line}"
     return f"{lines}{heading}:\n{textwrap.dedent(text) if text[:1].isspace() else text}"
+
+
+def _by_section(hit: list[Run]) -> list[Run]:
+    """The best section first, and within a section the order of the text."""
+    names = [_name(run[0]) for run in hit]
+    return sorted(hit, key=lambda run: (names.index(_name(run[0])), run[0].key, run[0].start))
 
 
 def _hits(chosen: list[Match], limit: int) -> list[list[Run]]:
@@ -91,12 +97,15 @@ def _written(chosen: list[Match], limit: int, timeline: bool) -> str:
     if timeline:
         hits = [sorted(hit, key=lambda run: (run[0].key, run[0].start)) for hit in hits]
         hits.sort(key=lambda hit: (hit[0][0].source.time, hit[0][0].key, hit[0][0].start))
+    else:
+        hits = list(map(_by_section, hits))
     parts = []
     for number, hit in enumerate(hits, 1):
         source = hit[0][0].source
         is_dated = timeline or source.kind == "journal"
         when = time.strftime(", %Y-%m-%d %H:%M:%S", time.localtime(source.time)) if is_dated else ""
-        parts.append(f"[{number}] {source.label} (excerpt{when})\n" + "\n".join(map(_excerpt, hit)))
+        excerpts = map(_excerpt, hit, ["", *(_name(run[0]) for run in hit)])
+        parts.append(f"[{number}] {source.label} (excerpt{when})\n" + "\n".join(excerpts))
     return "\n\n".join(parts)
 
 
@@ -104,6 +113,7 @@ def _chosen(matches: list[Match], limit: int, budget: int) -> list[Match]:
     """The best pieces that, by estimate, fit."""
     chosen: list[Match] = []
     seen: set[str] = set()
+    names: set[str] = set()
     sources: set[int] = set()
     edges: set[tuple[int, int]] = set()
     for place, match in enumerate(matches):
@@ -111,7 +121,8 @@ def _chosen(matches: list[Match], limit: int, budget: int) -> list[Match]:
         gist = " ".join(match.text.split())
         its_edges = {(match.key, match.start), (match.key, match.end)}
         cost = len(gist.encode()) + 2 * match.text.count("\n")
-        cost += 14 + len(_name(match).encode()) if edges.isdisjoint(its_edges) else 0
+        cost += 13 if edges.isdisjoint(its_edges) else 0
+        cost += 0 if (name := _name(match)) in names else len(name.encode())
         cost += 16 + len(match.source.label.encode()) if is_new_source else 0
         if (
             gist
@@ -121,6 +132,7 @@ def _chosen(matches: list[Match], limit: int, budget: int) -> list[Match]:
             budget -= cost
             chosen.append(match)
             seen.add(gist)
+            names.add(name)
             sources.add(id(match.source))
             edges |= its_edges
         if budget < 60:

@@ -6,10 +6,9 @@ from .matching import strength_in
 from .terms import INFLECTED, Term
 
 # The share of a query's weight that one passage must hold, by how many of its terms that passage has.
-_ENOUGH = (0.6, 0.6, 0.44, 0.4, 0.36)
-# The same where the index knows every word, or the passage has a name that was typed as code.
-_ENOUGH_IF_FAMILIAR = (0.6, 0.5, 0.34, 0.34, 0.34)
-_ENOUGH_WITH_CODE = 0.34
+_ENOUGH = (0.6, 0.6, 0.53, 0.42, 0.36)
+# The same, where the passage has a name that was typed as code, or two terms and no word is foreign.
+_ENOUGH_IF_FAMILIAR = 0.34
 _ENOUGH_IF_LENIENT = 0.15
 _GUESS = 0.8
 # This power lets the rare words decide, and this one forgives another form of a word.
@@ -35,12 +34,8 @@ def is_related(terms: list[Term], passages: list[int], corpus_size: int, *, leni
             weight * strength**_FORM * (_GUESS if term.guess else 1) for term, weight, strength in held
         )
         firm = [term for term, _, strength in held if strength >= INFLECTED]
-        if lenient and firm:
-            enough = _ENOUGH_IF_LENIENT
-        elif any(term.is_code for term in firm):
-            enough = _ENOUGH_WITH_CODE
-        else:
-            enough = (_ENOUGH if is_foreign else _ENOUGH_IF_FAMILIAR)[min(len(firm), 4)]
-        if share / total >= enough:
+        is_familiar = any(term.is_code for term in firm) or (len(firm) > 1 and not is_foreign)
+        enough = _ENOUGH_IF_FAMILIAR if is_familiar else _ENOUGH[min(len(firm), 4)]
+        if share / total >= (_ENOUGH_IF_LENIENT if lenient and firm else enough):
             return True
     return False
