@@ -8,7 +8,7 @@ from math import prod
 from typing import TYPE_CHECKING, Any
 
 from . import words
-from .likeness import ZERO
+from .likeness import SHELVES, ZERO, shelf
 from .passage import CLAUSE_START, PHRASE_END
 from .route_files import LANGUAGE_KINDS, SIGNAL_KINDS, Definitions, Entry, read_definitions, suggestion
 from .stems import stem
@@ -73,12 +73,13 @@ def compile_routes(paths: list[str]) -> "Table":
     }
 
 
-def _read_weights() -> tuple[list[str], dict[str, bytes]]:
+def _read_weights() -> tuple[list[str], list[bytes]]:
     with open(WEIGHTS_FILE, encoding="utf-8") as file:
         _comment, header, *rows = (line.partition("\t") for line in file)
-    return header[2].split(), {
-        name: bytes([int(weight) + ZERO for weight in row.split()]) for name, _, row in rows
-    }
+    shelves: list[dict[str, bytes]] = [{} for _ in range(SHELVES)]
+    for name, _, row in rows:
+        shelves[shelf(name)][name] = bytes([int(weight) + ZERO for weight in row.split()])
+    return header[2].split(), [marshal.dumps(weights) for weights in shelves]
 
 
 def _route(route: dict[str, Any]) -> "Route":

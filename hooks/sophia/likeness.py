@@ -4,6 +4,8 @@ Signals catch what somebody thought of listing. The model catches some of the re
 in a prompt that otherwise reads like one that needs no hint.
 """
 
+import marshal
+
 from .passage import CLAUSE_START, Passage
 from .stems import stem
 
@@ -22,6 +24,8 @@ MAX_WORDS = 120
 USUAL_FEATURES = 30
 # Joins the forms that stemming leaves apart, within a language and across two: "delegation", "delegalo".
 PREFIX_LENGTH = 4
+# Weights are stored in this many parts, so that a prompt unpacks only those it can use. A prime.
+SHELVES = 1021
 
 
 def features(prose: Passage, refused: set[int], table: "Table") -> set[str]:
@@ -49,10 +53,19 @@ def likeness(prose: Passage, refused: set[int], table: "Table") -> dict[str, flo
     """A probability for each route that the model knows and for NO_ROUTE; nothing for a long prompt."""
     if prose.offset[-1] > MAX_WORDS:
         return {}
-    weights = table["weights"]
-    rows = [weights[feature] for feature in features(prose, refused, table) if feature in weights]
+    shelves = table["weights"]
+    rows = [
+        row
+        for feature in features(prose, refused, table)
+        if (row := marshal.loads(shelves[shelf(feature)]).get(feature))
+    ]
     scores = [sum(column) * damping(len(rows)) / SCALE for column in zip(*rows, strict=True)]
     return dict(zip(table["labels"], softmax(scores), strict=True))
+
+
+def shelf(feature: str) -> int:
+    # hash() differs from one process to the next.
+    return int.from_bytes(feature.encode("utf-8", "replace")) % SHELVES
 
 
 def damping(count: int) -> float:

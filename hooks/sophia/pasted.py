@@ -3,9 +3,10 @@
 from .words import fold
 
 # A request stands at the start or the end of a long prompt, so its middle is not read.
-MAX_SCANNED_CHARS = 24_000
-MAX_PROSE_CHARS = 4_000
-MAX_PASTED_CHARS = 1_500
+# Bytes follow the work better than characters do, since each Chinese character is matched as a word.
+MAX_SCANNED_BYTES = 24_000
+MAX_PROSE_BYTES = 2_400
+MAX_PASTED_BYTES = 1_500
 MAX_QUOTATION_CHARS = 120
 QUOTATION = " QUOTED_TEXT "
 
@@ -21,19 +22,22 @@ def separate(prompt: str) -> tuple[str, str]:
     """The prose of `prompt` and what was pasted into it, both folded and of bounded length."""
     blocks = prompt.split("```")
     prose: list[str] = []
-    pasted = [fold(_ends("\n".join(blocks[1::2]), MAX_PASTED_CHARS))]
-    lines = _ends("\n".join(blocks[::2]), MAX_SCANNED_CHARS).splitlines()
+    pasted = [fold(_ends("\n".join(blocks[1::2]), MAX_PASTED_BYTES))]
+    lines = _ends("\n".join(blocks[::2]), MAX_SCANNED_BYTES).splitlines()
     for line in lines:
         (pasted if len(lines) > 1 and _looks_pasted(line) else prose).append(line)
     if not any(prose):
         # Everything looks like code, so the request, if there is one, shares a line with it.
         prose = [line for line in lines[:1] + lines[1:][-1:] if line.count(" ") > 6]
-    text = _without_quotations(fold(_ends("\n".join(prose), MAX_PROSE_CHARS)), pasted)
-    return text, fold(_ends("\n".join(pasted), MAX_PASTED_CHARS))
+    text = _without_quotations(fold(_ends("\n".join(prose), MAX_PROSE_BYTES)), pasted)
+    return text, fold(_ends("\n".join(pasted), MAX_PASTED_BYTES))
 
 
 def _ends(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit // 2]}\n{text[-limit // 2 :]}"
+    data = text.encode("utf-8", "replace")
+    if len(data) <= limit:
+        return text
+    return (data[: limit // 2] + b"\n" + data[-limit // 2 :]).decode("utf-8", "ignore")
 
 
 def _looks_pasted(line: str) -> bool:

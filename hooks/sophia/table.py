@@ -34,10 +34,10 @@ if TYPE_CHECKING:
         fillers: set[str]
         spellings: dict[str, str]
         characters: dict[int, int]
-        # The linear model: each group's name as a feature, and each feature's weight for every label.
+        # The linear model: each group's name as a feature, and marshalled shelves of features' weights.
         groups: list[str]
         labels: list[str]
-        weights: dict[str, bytes]
+        weights: list[bytes]
 
 
 MAX_FILE_BYTES = 256 * 1024
@@ -51,6 +51,7 @@ COMPILER = (
     "table.py",
     "compiler.py",
     "route_files.py",
+    "likeness.py",
     "passage.py",
     "words.py",
     "stems.py",

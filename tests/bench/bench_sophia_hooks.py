@@ -6,6 +6,7 @@ from timing import interleave
 from workloads import service_log
 
 RULES = "Amounts are decimals, never floats. Run the linter before each commit, and keep functions short.\n"
+CHINESE_RULES = "金额一律用小数表示，不要用浮点数。每次提交前先运行检查，函数保持简短。\n"
 PROMPTS = {
     "English": "squash my last three commits and rebase the branch on main",
     "Italian": "fai il rebase del branch su main e unisci gli ultimi tre commit",
@@ -34,7 +35,12 @@ def routes(bench, ours, peer):
         return peer.hook("UserPromptSubmit", prompt=prompt)
 
     pasted = [f"{PROMPTS['English']}\n\n{service_log(lines)}" for lines in (50, 500)]
-    for kind, prompt in (PROMPTS | {"with 4.5 kB of log": pasted[0]}).items():
+    long_prompts = {
+        "with 4.5 kB of log": pasted[0],
+        "with 10 kB of English": f"{PROMPTS['English']}. {RULES * 100}",
+        "with 10 kB of Chinese": f"{PROMPTS['Chinese']}。{CHINESE_RULES * 100}",
+    }
+    for kind, prompt in (PROMPTS | long_prompts).items():
         beside(bench, f"routes: {kind}", partial(route, prompt), partial(store, prompt), 3)
     bench.scale("routes: 4.5 to 45 kB of pasted log", 16, route, *pasted, 2)
     prose = [f"{PROMPTS['English']}. {RULES * count}" for count in (10, 100)]
