@@ -23,7 +23,7 @@ WEIGHTS = {
 THRESHOLD = 6
 # Each of these that the linear model's probability reaches is worth a weak signal. They come from
 # cross-validation on prompts that no signal was written for.
-LIKENESS_STEPS = (0.4, 0.6, 0.8)
+LIKENESS_STEPS = (0.45, 0.7, 0.85)
 # What it takes off when a route is this unlikely, and needing no hint is this likely.
 DOUBT_POINTS = -4
 UNLIKELY = 0.1

@@ -36,6 +36,8 @@ def split(text: str) -> list[str]:
             pieces.append(piece)
         elif piece.endswith("'ll"):
             pieces += [piece[:-3], "will"]
+        elif piece.lower() in ("what'd", "why'd", "how'd", "where'd", "when'd"):
+            pieces += [piece[:-2], "did"]
         elif "'" in piece:
             pieces.append(piece.replace("'", "") if piece[-1] == "t" else piece.partition("'")[0])
         else:

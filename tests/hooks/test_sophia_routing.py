@@ -58,11 +58,20 @@ def test_the_tuning_prompts_stay_right(projects):
         ("Sophia reported that the loop never ends", []),
         ("show me .env.example", ["projectfs"]),
         ("that log is 2GB so don't cat it", ["tokens"]),
+        ("what'd we decide on soft deletes?", ["memory"]),
+        ("si può mergiare?", ["review"]),
+        ("close stale tickets automatically", []),
         ("", []),
     ],
 )
 def test_wording(projects, prompt, expected):
     assert routes(prompt, projects[frozenset()]) == expected
+
+
+@pytest.mark.parametrize("filler", ["The sky is blue. ", "今天天气很好。"])
+def test_a_long_prompt_is_read_at_both_ends(projects, filler):
+    prompt = f"Undo my stash. {filler * 500} Take a screenshot. {filler * 500} Export it to Excel."
+    assert routes(prompt, projects[frozenset()]) == ["git", "office"]
 
 
 def test_at_most_three_hints(projects):
