@@ -15,12 +15,11 @@ from .words import encoded_words
 # Terms weigh less in a long query, but not in full proportion: five that match say more than one.
 _DAMPING = 0.7
 _USUAL_CHARS = 150
-_STOPS = (".", "。", "!", "?", "！", "？")
+# What ends a sentence, or the row of a table.
+_STOPS = ("|", ".", "。", "!", "?", "！", "？")
 _API_ENTRY = re.compile(r"\s*+(?:\.\. [\w:]+:: |#+ .*\w\()")
-# A table's row, a table of contents, an index entry, a link's definition or a comment.
-_APPARATUS = re.compile(
-    r"\s*+(?:\||\+-|\d+\.\d.*\n\s*\d+\.\d|\.\. (?:index|seealso|\w+author|_)|\[[^\]]*\]: |<!--)"
-)
+# A table of contents, an index entry, a link's definition or a comment.
+_APPARATUS = re.compile(r"\s*+(?:\d+\.\d.*\n\s*\d+\.\d|\.\. (?:index|seealso|\w+author|_)|\[[^\]]*\]: |<!--)")
 
 # For each piece: the terms in it and among its first words, and its `leads_named` and `declares`.
 Finds = list[tuple[int, int]]

@@ -117,6 +117,8 @@ def _chosen(matches: list[Match], limit: int, budget: int) -> list[Match]:
     sources: set[int] = set()
     edges: set[tuple[int, int]] = set()
     for place, match in enumerate(matches):
+        if chosen and match.end - match.start > 2 * budget:
+            continue
         is_new_source = id(match.source) not in sources
         gist = " ".join(match.text.split())
         its_edges = {(match.key, match.start), (match.key, match.end)}

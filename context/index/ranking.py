@@ -30,25 +30,26 @@ NEARBY = 40
 WORTH_SHOWING = 6.5
 # Room goes to the pieces with the best odds for their length, to this power.
 THRIFT = 0.5
+_HEADER_CHARS = 25
 
 # Fitted by tests/bench/train_search.py.
 PASSAGE_WEIGHTS = PassageClues(
-    in_name=5.28, in_title=3.71, in_text=1.4, named=2.08, name_asked=0.76, is_definition=0.96, company=0.29
+    in_name=5.68, in_title=4.03, in_text=1.62, named=1.99, name_asked=0.75, is_definition=0.97, company=0.3
 )
 PIECE_WEIGHTS = PieceClues(
-    own=4.21,
-    own_and_in_title=1.24,
-    opening=0.98,
-    before=0.94,
-    after=1.0,
-    has_no_term=-1.06,
-    leads_named=0.95,
+    own=4.26,
+    own_and_in_title=1.28,
+    opening=0.95,
+    before=1.0,
+    after=1.04,
+    has_no_term=-1.07,
+    leads_named=0.88,
     declares=0.95,
-    is_sentence=2.21,
-    announces=1.17,
-    is_example=-1.95,
-    is_apparatus=-1.38,
-    excess_length=-0.37,
+    is_sentence=2.11,
+    announces=1.08,
+    is_example=-1.9,
+    is_apparatus=-1.03,
+    excess_length=-0.52,
 )
 
 
@@ -110,7 +111,8 @@ def _likeliest_sources(matches: list[Match], limit: int) -> list[int]:
     """Several fair pieces make a source likelier to answer than one that is a little better."""
     odds: dict[int, float] = {}
     for match in matches:
-        odds[id(match.source)] = odds.get(id(match.source), 0) + math.exp(match.score - matches[0].score)
+        source = id(match.source)
+        odds[source] = odds.get(source, 0) + math.exp(match.score - matches[0].score)
     return sorted(odds, key=odds.__getitem__, reverse=True)[:limit]
 
 
@@ -125,7 +127,7 @@ def _worth_showing(matches: list[Match], limit: int) -> list[Match]:
         each for each in matches if each.score >= matches[0].score - WORTH_SHOWING and id(each) not in taken
     ]
     return leaders + sorted(
-        rest, key=lambda match: THRIFT * math.log(match.end - match.start + 25) - match.score
+        rest, key=lambda match: THRIFT * math.log(match.end - match.start + _HEADER_CHARS) - match.score
     )
 
 
