@@ -1,7 +1,9 @@
 """Indexing, searching and fetching the Python manual. How often a search is right is another benchmark."""
 
+import os
 import re
 import shutil
+import time
 from functools import partial
 
 from timing import WrongReply, interleave
@@ -72,6 +74,8 @@ def index_text(bench, text):
     def index(new_side, number):
         side = sides[new_side] = new_side()
         (side.project / "manual.txt").write_text(text, encoding="utf-8")
+        # For a file that looks newer than its index, the peer does some 50 ms of extra work in each search.
+        os.utime(side.project / "manual.txt", (time.time() - 3600,) * 2)
         with side.server() as server:
             reply = server.call("ctx_index", path=str(side.project / "manual.txt"), source="manual")
             memory[new_side] = server.memory_mib(peak=True)
