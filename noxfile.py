@@ -21,7 +21,7 @@ def install_editable(session: nox.Session, *groups: str) -> None:
     session.install("-e", ".", *nox.project.dependency_groups(PROJECT, *groups))
 
 
-def install_wheel(session: nox.Session, *packages: str) -> None:
+def install_wheel(session: nox.Session, *arguments: str) -> None:
     """Install a fresh build, for work that an editable install would distort."""
     with tempfile.TemporaryDirectory() as folder:
         # In the checkout, a leftover build/ would put deleted modules back into the wheel.
@@ -29,7 +29,7 @@ def install_wheel(session: nox.Session, *packages: str) -> None:
             shutil.copytree(ROOT / name, Path(folder, name), ignore=shutil.ignore_patterns("__pycache__"))
         for name in ("pyproject.toml", "README.md"):
             shutil.copy(ROOT / name, folder)
-        session.install(folder, *packages, env={"UV_COMPILE_BYTECODE": "1"})
+        session.install(folder, *arguments, env={"UV_COMPILE_BYTECODE": "1"})
 
 
 def chosen_codex(session: nox.Session, choice: str) -> str:
@@ -101,11 +101,15 @@ def wine(session: nox.Session) -> None:
     session.run("python", "tests/wine/run_wine.py", *session.posargs)
 
 
-@nox.session
+@nox.session(venv_backend="uv")
 def bench(session: nox.Session) -> None:
     """Measure speed, size and quality beside the npm package context-mode: `-- [--quick] [NAME...]`."""
-    install_wheel(session, *PROJECT["project"]["optional-dependencies"]["codex"])
-    session.run("python", "tests/bench/run.py", *session.posargs)
+    # `hookrig install` refuses an interpreter under .nox, so the benchmarks get one elsewhere.
+    with tempfile.TemporaryDirectory() as venv:
+        session.run("python", "-m", "venv", "--without-pip", venv)
+        python = str(Path(venv, "bin", "python"))
+        install_wheel(session, f"--python={python}", *PROJECT["project"]["optional-dependencies"]["codex"])
+        session.run(python, "tests/bench/run.py", *session.posargs, external=True)
 
 
 @nox.session
