@@ -15,7 +15,7 @@ from typing import NamedTuple
 import psutil
 import pytest
 
-from hookrig.harness.sandbox import create_sandbox
+from hookrig.harness import create_sandbox
 
 SERVER = [sys.executable, "-m", "hookrig.context"]
 PATIENCE = 120

@@ -10,7 +10,7 @@ from context_client import shared as shared
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hookrig.harness.sandbox import LAYOUTS
+from hookrig.harness import LAYOUTS
 
 TEST_LOG = """for n in range(1, 2001):
     print(f"tests/test_{n}.py::test_case", "FAILED - assert 1 == 2" if n in (700, 900, 1300) else "PASSED")
