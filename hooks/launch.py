@@ -3,7 +3,11 @@
 import sys
 
 if __name__ == "__main__":
+    import gc
     import os
+
+    # The process ends within milliseconds, so looking for cycles only costs time.
+    gc.disable()
 
     # -I -S hides site-packages and this folder, so the package is put together by hand.
     # That works the same from a checkout and from an installed wheel.

@@ -56,20 +56,20 @@ def compile_routes(paths: list[str]) -> "Table":
         for entry in section.get(kind, ())
     ]
     starts: dict[int, list[int]] = {}
-    for number, signal in enumerate(signals):
-        starts.setdefault(signal[2], []).append(number)
-    labels, weights = _read_weights()
+    for number, (_, kind, first, _) in enumerate(signals):
+        # A cue only names groups for the linear model, so nothing has to look for it.
+        if kind != "cues":
+            starts.setdefault(first, []).append(number)
+    groups = [f"[{name[:GROUP_NAME_LENGTH]}]" for name in lexicon.groups]
     return {
         "routes": {name: _route(route) for name, route in routes.items()},
         "signals": signals,
         "starts": starts,
-        "phrases": {key: marshal.dumps(node) for key, node in lexicon.root.items()},
+        "phrases": {key: marshal.dumps(_shared(node, {})) for key, node in lexicon.root.items()},
         "fillers": {f"={word}" for entry in definitions.language["fillers"] for word in entry.text.split()},
         "spellings": spelling_index(lexicon.spelt),
         "characters": lexicon.characters,
-        "groups": [f"[{name[:GROUP_NAME_LENGTH]}]" for name in lexicon.groups],
-        "labels": labels,
-        "weights": weights,
+        "model": marshal.dumps((groups, *_read_weights())),
     }
 
 
@@ -182,3 +182,10 @@ def _descend(node: "Node", keys: tuple[str, ...]) -> "Node":
     for key in keys:
         node = node.setdefault(key, {})
     return node
+
+
+def _shared(node: "Node", seen: dict[object, "Node"]) -> "Node":
+    """`node` with one object for all equal subtrees, which marshal then stores and unpacks only once."""
+    copy = {key: tuple(item) if key == PHRASE_END else _shared(item, seen) for key, item in node.items()}
+    content = frozenset((key, item if key == PHRASE_END else id(item)) for key, item in copy.items())
+    return seen.setdefault(content, copy)

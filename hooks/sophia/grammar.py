@@ -9,6 +9,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+# A stretch between commas and words such as "and": its clause, and how many such words precede it.
+Request = tuple[int, int]
+
 # How many words a "don't" covers at most.
 REFUSAL_REACH = 7
 
@@ -21,10 +24,8 @@ class Grammar:
         self._matches = matches
         self._turns = {min(match.indexes) for match in self._of_kind("turn")}
         joints = self._turns | {min(match.indexes) for match in self._of_kind("joint")}
-        self._joints_before = list(accumulate(int(index in joints) for index in range(len(prose.words))))
-        self.request_count = len(
-            self._requests_at(index for index, word in enumerate(prose.words) if word != CLAUSE_START)
-        )
+        self._joints_before = list(accumulate([int(index in joints) for index in range(len(prose.words))]))
+        self._requests: dict[Match, set[Request]] = {}
         harmless = {index for match in self._of_kind("no_refusal") for index in match.indexes}
         self._refusals = [
             (min(match.indexes), match.indexes | self._reach(max(match.indexes), step))
@@ -38,8 +39,13 @@ class Grammar:
         """`matches` without the `ignore` signals, having dropped those that lie within one."""
         ignored = [match for match in matches if match.kind == "ignore"] + self._of_kind("ignore")
         kept = [match for match in matches if match.kind != "ignore"]
+        in_doubt = {index for other in ignored for index in other.indexes}
         for match in kept:
-            if match.kind == "against" or match.passage is not self.prose:
+            if (
+                match.kind == "against"
+                or match.passage is not self.prose
+                or match.indexes.isdisjoint(in_doubt)
+            ):
                 continue
             parts = [match.indexes.intersection(range(*span)) for span in match.spans]
             # A phrase that runs past the other sense is the better reading.
@@ -52,16 +58,24 @@ class Grammar:
 
     def drop_refused(self, matches: list[Match]) -> None:
         for match in matches:
+            if match.passage is not self.prose or match.indexes.isdisjoint(self.refused):
+                continue
             for own_word, reached in self._refusals:
                 # A signal that holds the refusal itself, such as "don't forget that", means what it says.
-                if match.passage is self.prose and match.indexes & reached and own_word not in match.indexes:
+                if own_word not in match.indexes and not match.indexes.isdisjoint(reached):
                     match.dropped = "negated"
 
-    def requests(self, match: Match) -> set[tuple[int, int]]:
-        """The stretches between commas and words such as "and" that `match` has a word in."""
-        return self._requests_at(match.indexes if match.passage is self.prose else ())
+    def requests(self, match: Match) -> set[Request]:
+        """The requests that `match` has a word in."""
+        if match not in self._requests:
+            self._requests[match] = self._requests_at(match.indexes if match.passage is self.prose else ())
+        return self._requests[match]
 
-    def _requests_at(self, indexes: "Iterable[int]") -> set[tuple[int, int]]:
+    def count_requests(self) -> int:
+        words = self.prose.words
+        return len(self._requests_at(index for index, word in enumerate(words) if word != CLAUSE_START))
+
+    def _requests_at(self, indexes: "Iterable[int]") -> set[Request]:
         return {(self.prose.clause[index], self._joints_before[index]) for index in indexes}
 
     def _of_kind(self, kind: str) -> list[Match]:

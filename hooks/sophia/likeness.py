@@ -11,7 +11,7 @@ from .stems import stem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .table import Table
+    from .table import Model, Table
 
 NO_ROUTE = "none"
 BIAS = "*"
@@ -40,7 +40,7 @@ def features(prose: Passage, refused: set[int], table: "Table") -> set[str]:
             found.add(current[:PREFIX_LENGTH] + "-")
         found.add(current)
         previous = current
-    names = table["groups"]
+    names = _model(table)[0]
     found.update(
         names[group]
         for group, spans in prose.spans.items()
@@ -53,14 +53,20 @@ def likeness(prose: Passage, refused: set[int], table: "Table") -> dict[str, flo
     """A probability for each route that the model knows and for NO_ROUTE; nothing for a long prompt."""
     if prose.offset[-1] > MAX_WORDS:
         return {}
-    shelves = table["weights"]
+    _, labels, shelves = _model(table)
     rows = [
         row
         for feature in features(prose, refused, table)
         if (row := marshal.loads(shelves[shelf(feature)]).get(feature))
     ]
     scores = [sum(column) * damping(len(rows)) / SCALE for column in zip(*rows, strict=True)]
-    return dict(zip(table["labels"], softmax(scores), strict=True))
+    return dict(zip(labels, softmax(scores), strict=True))
+
+
+def _model(table: "Table") -> "Model":
+    model: Model = marshal.loads(table["model"]) if isinstance(table["model"], bytes) else table["model"]
+    table["model"] = model
+    return model
 
 
 def shelf(feature: str) -> int:

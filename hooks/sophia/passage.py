@@ -18,7 +18,8 @@ MAX_SKIPPED_WORDS = 3
 
 
 class Passage:
-    def __init__(self, text: str, table: "Table") -> None:
+    def __init__(self, text: str, table: "Table", is_pasted: bool = False) -> None:
+        self.is_pasted = is_pasted
         self.words: list[str] = []
         # For each word: its sentence, its clause, and how far into the text it stands.
         self.sentence: list[int] = []
@@ -27,23 +28,22 @@ class Passage:
         # The spans of each group of alternative phrases, by the group's number.
         self.spans: dict[int, list[Span]] = {}
         self._table = table
-        self._branches: dict[str, Node] = {}
-        self._lay_out(words.split(text.translate(table["characters"])))
+        self._lay_out(words.split(text if text.isascii() else text.translate(table["characters"])))
         self._find_phrases()
 
     def quote(self, span: Span) -> str:
-        chosen = (word for word in self.words[slice(*span)] if word != CLAUSE_START)
-        return (
-            "".join(word if word >= words.FIRST_UNSPACED else f" {word} " for word in chosen)
-            .replace("  ", " ")
-            .strip()
-        )
+        spaced = [
+            word if word >= words.FIRST_UNSPACED else f" {word} "
+            for word in self.words[span[0] : span[1]]
+            if word != CLAUSE_START
+        ]
+        return "".join(spaced).replace("  ", " ").strip()
 
     def _lay_out(self, pieces: list[str]) -> None:
         sentence = clause = 0
         offset = 0.0
         for piece in (".", *pieces, "."):
-            if piece in words.SENTENCE_ENDS or piece in words.CLAUSE_ENDS:
+            if piece in words.BREAKS:
                 sentence += piece in words.SENTENCE_ENDS and self.words[-1:] != [CLAUSE_START]
                 clause += 1
                 piece = CLAUSE_START
@@ -58,33 +58,47 @@ class Passage:
         self.offset.append(offset)
 
     def _find_phrases(self) -> None:
-        keys_of = {word: self._keys(word) for word in set(self.words)}
-        fillers = self._table["fillers"]
+        """Walk the tree of phrases from every word at once. Plain loops, since this is the hot spot."""
+        readings = {word: self._read(word) for word in set(self.words)}
+        spans = self.spans
+        # Each phrase under way: where it began, the node that it has reached, and the fillers just passed.
         begun: list[tuple[int, Node, int]] = []
         for index, word in enumerate(self.words):
-            keys = keys_of[word]
-            reached = [(start, node[key], 0) for start, node, _ in begun for key in keys if key in node]
-            reached += [(index, self._branches[key], 0) for key in keys if key in self._branches]
+            keys, branches, is_filler = readings[word]
+            reached = []
+            for start, node, _ in begun:
+                for key in keys:
+                    if key in node:
+                        reached.append((start, node[key], 0))
+            for branch in branches:
+                reached.append((index, branch, 0))
             for start, node, _ in reached:
-                for group in node.get(PHRASE_END, ()):
-                    self.spans.setdefault(group, []).append((start, index + 1))
-            if keys[0] in fillers:
+                if PHRASE_END in node:
+                    span = start, index + 1
+                    for group in node[PHRASE_END]:
+                        if group in spans:
+                            spans[group].append(span)
+                        else:
+                            spans[group] = [span]
+            if is_filler:
                 reached += [
                     (start, node, skips + 1) for start, node, skips in begun if skips < MAX_SKIPPED_WORDS
                 ]
             begun = reached
 
-    def _keys(self, word: str) -> list[str]:
+    def _read(self, word: str) -> "tuple[list[str], list[Node], bool]":
+        """The word's keys, the phrases that it may open, and whether it is a filler."""
+        phrases = self._table["phrases"]
         keys = [word] if word == CLAUSE_START else words.keys(word)
-        if (
-            len(word) >= MIN_MISSPELT_LENGTH
-            and word.isalpha()
-            and self._table["phrases"].keys().isdisjoint(keys)
-        ):
+        may_be_mistyped = not self.is_pasted and len(word) >= MIN_MISSPELT_LENGTH and word.isalpha()
+        if may_be_mistyped and phrases.keys().isdisjoint(keys):
             correction = correct(word.lower(), self._table["spellings"])
             keys += words.keys(correction) if correction else []
+        branches = []
         for key in keys:
-            # Each first word's phrases are stored apart, so that a prompt unpacks only those it can use.
-            if key in self._table["phrases"] and key not in self._branches:
-                self._branches[key] = marshal.loads(self._table["phrases"][key])
-        return keys
+            if key in phrases:
+                # Each first word's phrases are stored apart, so that a prompt unpacks only those it can use.
+                if isinstance(branch := phrases[key], bytes):
+                    branch = phrases[key] = marshal.loads(branch)
+                branches.append(branch)
+        return keys, branches, keys[0] in self._table["fillers"]

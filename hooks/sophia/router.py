@@ -90,9 +90,10 @@ def weigh(prompt: str, cwd: str, table: "Table") -> list[Verdict]:
 
 def gather(prompt: str, table: "Table") -> tuple[list[Verdict], Grammar]:
     """An unscored verdict for every route, in the table's order, and the prompt's grammar."""
-    prose, pasted = (Passage(text, table) for text in separate(prompt))
+    typed, set_aside = separate(prompt)
+    prose, pasted = Passage(typed, table), Passage(set_aside, table, is_pasted=True)
     found: dict[str, list[Match]] = {}
-    for name, match in find_matches(prose, table, pasted=False) + find_matches(pasted, table, pasted=True):
+    for name, match in find_matches(prose, table) + find_matches(pasted, table):
         found.setdefault(name, []).append(match)
     grammar = Grammar(prose, found.get("", []))
     verdicts = []
@@ -111,10 +112,8 @@ def _likeness_points(verdict: Verdict, chances: dict[str, float], route: "Route"
     evidence = verdict.evidence()
     if chance < UNLIKELY and chances[NO_ROUTE] > LIKELY:
         # The model has not seen a user's own signals, and overlooks one request among many.
-        may_doubt = (
-            not (route["extended"] or verdict.is_explicit()) and grammar.request_count <= MAX_DOUBTED_REQUESTS
-        )
-        return DOUBT_POINTS if evidence and may_doubt else 0
+        may_doubt = evidence and not (route["extended"] or verdict.is_explicit())
+        return DOUBT_POINTS if may_doubt and grammar.count_requests() <= MAX_DOUBTED_REQUESTS else 0
     if not evidence and any(match.dropped for match in verdict.matches):
         # The route's words are there, but refused or in another sense.
         return 0
@@ -156,24 +155,29 @@ def _drop_generic(verdict: Verdict, named: list[str], markers: list[str], cwd: s
 
 
 def _score(matches: list[Match], grammar: Grammar) -> int:
-    """The best sum of signals that stand near each other. No word counts twice, nor does a weak signal."""
-    counted: list[Match] = []
-    used: set[object] = set()
+    """The best sum of signals that stand near each other."""
+    counted = _without_repeats(matches)
+    centres = [match for match in counted if match.kind != "against"]
+    return max([_sum_around(centre, counted, grammar) for centre in centres], default=0)
+
+
+def _without_repeats(matches: list[Match]) -> list[Match]:
+    """No word counts twice, nor does the same wording or one weak signal. The heavier match stays."""
+    counted = []
+    claimed: dict[str, set[int | str]] = {"against": set(), "pasted": set(), "": set()}
+    weak_signals = set()
     for match in sorted(matches, key=lambda match: (-WEIGHTS[match.kind], -len(match.indexes))):
         if match.dropped:
             continue
-        side = match.kind if match.kind in ("against", "pasted") else ""
-        claims = {(side, part) for part in (match.text.lower(), *match.indexes)}
-        if match.kind == "weak":
-            claims.add(("signal", match.signal))
-        if claims & used:
+        used = claimed.get(match.kind, claimed[""])
+        if match.signal in weak_signals or not used.isdisjoint(match.indexes) or match.text.lower() in used:
             match.dropped = REPEATED
-        else:
-            used |= claims
-            counted.append(match)
-    return max(
-        (_sum_around(centre, counted, grammar) for centre in counted if centre.kind != "against"), default=0
-    )
+            continue
+        used.update(match.indexes, [match.text.lower()])
+        if match.kind == "weak":
+            weak_signals.add(match.signal)
+        counted.append(match)
+    return counted
 
 
 def _sum_around(centre: Match, counted: list[Match], grammar: Grammar) -> int:
@@ -186,5 +190,5 @@ def _bears_on(centre: Match, match: Match, grammar: Grammar) -> bool:
     if match.passage is not centre.passage:
         return True
     if match.kind == "against":
-        return bool(grammar.requests(match) & grammar.requests(centre))
+        return not grammar.requests(match).isdisjoint(grammar.requests(centre))
     return abs(match.offset - centre.offset) <= REACH["&"]

@@ -4,7 +4,7 @@ from .passage import CLAUSE_START, Passage, Span
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .table import Signal, Table
+    from .table import Links, Table
 
 # The most words that may stand between the parts of `a > b`, `a + b` and `a & b`.
 REACH = {">": 3, "+": 12, "&": 40}
@@ -25,36 +25,40 @@ class Match:
         }
         self.offset = passage.offset[self.spans[0][0]]
         self.dropped = ""
+        self._text = ""
 
     @property
     def text(self) -> str:
-        return " … ".join(filter(None, map(self.passage.quote, self.spans)))
+        self._text = self._text or " … ".join(filter(None, map(self.passage.quote, self.spans)))
+        return self._text
 
 
-def find_matches(passage: Passage, table: "Table", pasted: bool) -> list[tuple[str, Match]]:
+def find_matches(passage: Passage, table: "Table") -> list[tuple[str, Match]]:
     """Each match with its route. Pasted text answers only to `pasted` signals, and prose to the others."""
     found = []
-    for number in sorted(number for group in passage.spans for number in table["starts"].get(group, ())):
-        signal = table["signals"][number]
-        route, kind = signal[:2]
-        if (kind == "pasted") == pasted:
-            found += [(route, Match(number, kind, spans, passage)) for spans in _occurrences(signal, passage)]
-    return [(route, match) for route, match in found if match.indexes]
+    starts, signals = table["starts"], table["signals"]
+    for number in sorted([number for group in passage.spans if group in starts for number in starts[group]]):
+        route, kind, first, links = signals[number]
+        if (kind == "pasted") == passage.is_pasted:
+            for spans in _occurrences(first, links, passage):
+                if (match := Match(number, kind, spans, passage)).indexes:
+                    found.append((route, match))
+    return found
 
 
-def _occurrences(signal: "Signal", passage: Passage) -> list[list[Span]]:
-    _, _, first, links = signal
-    if any(operator != "-" and group not in passage.spans for operator, group in links):
-        return []
+def _occurrences(first: int, links: "Links", passage: Passage) -> list[list[Span]]:
+    for operator, group in links:
+        if operator != "-" and group not in passage.spans:
+            return []
     chains = [[span] for span in _spans(passage, first)]
     for operator, group in links:
         if operator == "-":
             spoilt = {passage.sentence[end - 1] for _, end in passage.spans.get(group, ())}
             chains = [chain for chain in chains if passage.sentence[chain[0][1] - 1] not in spoilt]
-        else:
+        elif chains:
             candidates = _spans(passage, group)
             chains = [
-                [*chain, span] for chain in chains for span in _nearest(chain, operator, candidates, passage)
+                [*chain, span] for chain in chains if (span := _nearest(chain, operator, candidates, passage))
             ]
     return chains
 
@@ -64,17 +68,19 @@ def _spans(passage: Passage, group: int) -> list[Span]:
     return spans if len(spans) <= 2 * MAX_OCCURRENCES else spans[:MAX_OCCURRENCES] + spans[-MAX_OCCURRENCES:]
 
 
-def _nearest(chain: list[Span], operator: str, candidates: list[Span], passage: Passage) -> list[Span]:
-    """The candidate that continues `chain` most closely, if any does."""
+def _nearest(chain: list[Span], operator: str, candidates: list[Span], passage: Passage) -> Span | None:
+    """The candidate that continues `chain` most closely, and the longest of equals."""
     last_start, last_end = chain[-1]
+    offset, reach = passage.offset, REACH[operator]
     fitting = []
     for start, end in candidates:
-        gap = passage.offset[start] - passage.offset[last_end]
+        after = offset[start] - offset[last_end]
+        if after > reach or (before := offset[last_start] - offset[end]) > reach:
+            continue
         if operator == ">":
-            fits = gap >= 0 and passage.clause[start] == passage.clause[last_end - 1]
+            fits = after >= 0 and passage.clause[start] == passage.clause[last_end - 1]
         else:
-            gap = max(gap, passage.offset[last_start] - passage.offset[end])
             fits = operator == "&" or passage.sentence[end - 1] == passage.sentence[last_end - 1]
-        if fits and gap <= REACH[operator] and all(end <= used[0] or used[1] <= start for used in chain):
-            fitting.append((gap, start - end, (start, end)))
-    return [min(fitting)[2]] if fitting else []
+        if fits and all(end <= used[0] or used[1] <= start for used in chain):
+            fitting.append((max(after, before), start - end, (start, end)))
+    return min(fitting)[2] if fitting else None

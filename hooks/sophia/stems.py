@@ -3,11 +3,14 @@
 MIN_STEM = 4
 # Ends an Italian stem, which keeps English "entry" from meeting Italian "entra".
 ITALIAN = "+"
-ITALIAN_ENDINGS = (
-    *("iamo", "ando", "endo", "are", "ere", "ire", "ato", "ata", "ati", "ate", "ito", "ita", "iti", "uto"),
-    *("a", "e", "i", "o"),
+ENGLISH_ENDINGS = frozenset({"ing", "ied", "ed", "ie", "e", "y"})
+ITALIAN_ENDINGS = frozenset(
+    {"iamo", "ando", "endo", "are", "ere", "ire", "ato", "ata", "ati", "ate", "ito", "ita", "iti", "uto"}
+    | {"a", "e", "i", "o"}
 )
-ATTACHED_PRONOUNS = ("melo", "mela", "meli", "mele", "gli", "mi", "ti", "ci", "lo", "la", "li", "le", "ne")
+ATTACHED_PRONOUNS = frozenset(
+    {"melo", "mela", "meli", "mele", "gli", "mi", "ti", "ci", "lo", "la", "li", "le", "ne"}
+)
 ARTICLED_PREPOSITIONS = {
     start + article: preposition
     for start, preposition in (("de", "di"), ("ne", "in"), ("su", "su"), ("da", "da"), ("a", "a"))
@@ -30,8 +33,9 @@ def readings(word: str) -> list[str]:
     found = [stem(word)]
     if len(word) > MIN_STEM and word[-1] in "aeio":
         # Italian borrows English verbs whole: "committare", "pushato".
-        found += [_italian(word) + ITALIAN, *([_italian(word)] if word[-1] != "e" or word[-2] == "r" else [])]
-        verb = next((word[: -len(end)] for end in ATTACHED_PRONOUNS if word.endswith(end)), "")
+        root = _italian(word)
+        found += [root + ITALIAN, root] if word[-1] != "e" or word[-2] == "r" else [root + ITALIAN]
+        verb = word[: -len(_ending(word, ATTACHED_PRONOUNS))]
         if len(verb) >= MIN_STEM and verb[-1] in "air":
             found.append(stem(verb.removesuffix("r") if verb[-2:] in ("ar", "ir") else verb))
     elif word.endswith(("as", "os")):
@@ -40,8 +44,7 @@ def readings(word: str) -> list[str]:
 
 
 def _italian(word: str) -> str:
-    ending = next(end for end in ITALIAN_ENDINGS if word.endswith(end) and len(word) - len(end) >= MIN_STEM)
-    root = word[: -len(ending)]
+    root = word.removesuffix(_ending(word[MIN_STEM:], ITALIAN_ENDINGS))
     # "cerchi" is a form of "cerca", and "cambi" of "cambia".
     if len(root) > MIN_STEM and root.endswith(("ch", "gh", "i")):
         root = root[:-1]
@@ -53,7 +56,7 @@ def _english(word: str) -> str:
         word = word[:-1]
     if len(word) <= MIN_STEM:
         return word
-    ending = next((end for end in ("ing", "ied", "ed", "ie", "e", "y") if word.endswith(end)), "")
+    ending = _ending(word, ENGLISH_ENDINGS)
     root = word.removesuffix(ending)
     if ending in ("ed", "ing") and len(root) == MIN_STEM and root[-1] == root[-2] and root[-1] not in "lsf":
         return root[:-1]
@@ -63,6 +66,14 @@ def _english(word: str) -> str:
         # "saved" is a form of "save", and "asked" of "ask".
         return root + "e" if root[1] in "aeiou" and root[2] not in "wxy" else root
     return root + "y" if ending in ("ie", "ied") else word
+
+
+def _ending(word: str, endings: frozenset[str]) -> str:
+    """The longest of `endings` that `word` has."""
+    for length in (4, 3, 2, 1):
+        if word[-length:] in endings:
+            return word[-length:]
+    return ""
 
 
 def _undoubled(root: str) -> str:

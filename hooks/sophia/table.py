@@ -12,8 +12,13 @@ if TYPE_CHECKING:
 
     # A word's key leads to the next node, and "" to the groups whose phrase ends here.
     Node = dict[str, Any]
-    # Route, kind, first group, and each further group with the operator before it.
-    Signal = tuple[str, str, int, tuple[tuple[str, int], ...]]
+    # Each group after a signal's first, with the operator before it.
+    Links = tuple[tuple[str, int], ...]
+    # Route, kind, first group and the rest.
+    Signal = tuple[str, str, int, Links]
+
+    # The linear model: each group's name as a feature, the labels, and marshalled shelves of weights.
+    Model = tuple[list[str], list[str], list[bytes]]
 
     class Route(TypedDict):
         hint: str
@@ -29,15 +34,13 @@ if TYPE_CHECKING:
         signals: list[Signal]
         # The numbers of the signals that begin with each group.
         starts: dict[int, list[int]]
-        # A marshalled Node for each first word.
-        phrases: dict[str, bytes]
+        # A Node for each first word, marshalled until a prompt needs it.
+        phrases: dict[str, bytes | Node]
         fillers: set[str]
         spellings: dict[str, str]
         characters: dict[int, int]
-        # The linear model: each group's name as a feature, and marshalled shelves of features' weights.
-        groups: list[str]
-        labels: list[str]
-        weights: list[bytes]
+        # Marshalled until a prompt is short enough to need it.
+        model: bytes | Model
 
 
 MAX_FILE_BYTES = 256 * 1024

@@ -27,10 +27,10 @@ def correct(word: str, index: dict[str, str]) -> str | None:
 
 def _is_slip(word: str, known: str) -> bool:
     # A slip leaves the end of a word alone; a longer end is a suffix, as in "reviewer".
-    first = next(
-        (index for index, pair in enumerate(zip(word, known, strict=False)) if pair[0] != pair[1]), None
-    )
-    if first is None:
+    first, shorter = 0, min(len(word), len(known))
+    while first < shorter and word[first] == known[first]:
+        first += 1
+    if first == shorter:
         return False
     word, known = word[first:], known[first:]
     return word[1:] == known or word == known[1:] or word[:2][::-1] + word[2:] == known

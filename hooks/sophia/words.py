@@ -8,8 +8,9 @@ from .stems import readings
 FIRST_UNSPACED = "\u2e80"
 WORD = r"(?a)https?://[!-~]+|[\w.~*/#$@-]*[\w/](?:\(|'(?:t|s|re|ve|ll|d|m)\b)?|[^ \t]"
 SENTENCE_ENDS = frozenset(".?!;\n。")
-CLAUSE_ENDS = frozenset(",:()—–、-")
-CURLY_QUOTES = str.maketrans("’‘“”«»「」", "''" + '"' * 6)
+# What ends a sentence or a clause.
+BREAKS = SENTENCE_ENDS | frozenset(",:()—–、-")
+CURLY_QUOTES = dict.fromkeys("’‘", "'") | dict.fromkeys("“”«»「」", '"')
 INFINITIVE_ENDINGS = ("are", "ere", "ire", "rre", "rlo", "rla", "rli", "rle", "rmi")
 # One slash makes a path only after these; elsewhere it means "or", as in "Git/Mantis".
 PATH_STARTS = (
@@ -25,7 +26,11 @@ def fold(text: str) -> str:
         return text
     from unicodedata import combining, normalize
 
-    return "".join([char for char in normalize("NFKD", text) if not combining(char)]).translate(CURLY_QUOTES)
+    text = normalize("NFKD", text)
+    for char in set(text):
+        if combining(char) or char in CURLY_QUOTES:
+            text = text.replace(char, CURLY_QUOTES.get(char, ""))
+    return text
 
 
 def split(text: str) -> list[str]:
@@ -47,6 +52,8 @@ def split(text: str) -> list[str]:
 
 def keys(word: str) -> list[str]:
     """The spellings that match `word`: `=exact` first, then its stems or classes such as `<file>`."""
+    if word >= FIRST_UNSPACED and len(word) == 1:
+        return ["=" + word, word]
     lower = word.lower()
     if not word.isalpha():
         return ["=" + lower, lower, *_classes(lower)]
