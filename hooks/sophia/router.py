@@ -53,12 +53,16 @@ class Verdict:
         return any(match.kind == "explicit" for match in self.evidence())
 
     def has_clear_signal(self) -> bool:
-        return any(WEIGHTS[match.kind] >= THRESHOLD for match in self.evidence())
+        return any(map(_is_clear, self.evidence()))
 
     def evidence(self) -> list[Match]:
         return [
             match for match in self.matches if match.kind != "against" and match.dropped in ("", REPEATED)
         ]
+
+
+def _is_clear(match: Match) -> bool:
+    return WEIGHTS[match.kind] >= THRESHOLD
 
 
 def weigh(prompt: str, cwd: str, table: "Table") -> list[Verdict]:
@@ -137,8 +141,13 @@ def _drop_claimed(loser: Verdict, winner: Verdict, grammar: Grammar) -> None:
     reaches = [grammar.requests(match) for match in evidence if not match.dropped and match.kind != "covers"]
     # A signal that strays over an "and" does not make two requests one, when another shows where this one is.
     requests = set().union(*([reach for reach in reaches if len(reach) == 1] or reaches))
+    is_faint = not winner.has_clear_signal()
+    touched = {index for match in winner.evidence() for index in match.indexes}
     for match in loser.evidence():
-        if grammar.requests(match) <= requests or match.indexes & words:
+        # Faint evidence, such as a mere "before I open the PR", leaves a clear signal that has other words.
+        is_own_request = is_faint and _is_clear(match) and not match.indexes <= touched
+        in_request = grammar.requests(match) <= requests and not is_own_request
+        if match.kind != "explicit" and (in_request or match.indexes & words):
             match.dropped = f"part of the {winner.route} request"
 
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from routing_prompts import TUNING_PROMPTS, read_prompts
 from timing import interleave
 from workloads import service_log
 
@@ -25,6 +26,12 @@ def beside(bench, label, our_hook, peer_hook, target):
     bench.ratio(label, *interleave(bench.rounds(20), our_hook, peer_hook), target)
 
 
+def varied(language):
+    """Sentences that need no hint and do not repeat: each new word costs the hook more than a known one."""
+    cases = [case for case in read_prompts(TUNING_PROMPTS) if case["lang"] == language and not case["routes"]]
+    return "\n".join(case["prompt"] for case in cases).encode()[:10_000].decode(errors="ignore")
+
+
 def routes(bench, ours, peer):
     command = ours.hook_command("UserPromptSubmit", "sophia")
 
@@ -39,6 +46,8 @@ def routes(bench, ours, peer):
         "with 4.5 kB of log": pasted[0],
         "with 10 kB of English": f"{PROMPTS['English']}. {RULES * 100}",
         "with 10 kB of Chinese": f"{PROMPTS['Chinese']}。{CHINESE_RULES * 100}",
+        "with 10 kB of varied English": f"{PROMPTS['English']}. {varied('en')}",
+        "with 10 kB of varied Chinese": f"{PROMPTS['Chinese']}。{varied('zh')}",
     }
     for kind, prompt in (PROMPTS | long_prompts).items():
         beside(bench, f"routes: {kind}", partial(route, prompt), partial(store, prompt), 3)
