@@ -3,12 +3,14 @@
 Hooks print paths, times and random ids, so only a loss counts: of a decision, words or files.
 """
 
+import os
 import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..isolation.watch import Activity
 from ..normalise import normalise
+from ..sandbox import Sandbox
 from .failures import diagnose
 from .stage import Outcome, Stage
 from .symptoms import Symptom
@@ -20,6 +22,9 @@ _NO_WORD = re.compile(r"\d|^[a-f]+$|[a-z]{25}")
 _ERROR_TEXT = re.compile(
     r"No such file|not found|can't open|could not|cannot |Traceback|ENOENT|Errno", re.IGNORECASE
 )
+_SETTING_ERROR = re.compile(r"Unicode(De|En)codeError|CODEX_HOME(: unbound|: parameter|'$)", re.MULTILINE)
+# A hook that takes this many times as long has not just met a busy machine.
+_HANG_FACTOR = 20
 _DECISIONS = {"blocked": "blocks", "stopped": "stops the turn"}
 _ENTRIES = {"context": "gives no context", "warning": "shows no message"}
 
@@ -44,6 +49,8 @@ class Behaviour:
     words: frozenset[str]
     # Where the hook started, as a prefix of the names in `activity`.
     folder: str
+    # Whether the run itself shows that a path, a variable or an encoding went wrong.
+    stumbled: bool
 
     @property
     def text(self) -> str:
@@ -56,7 +63,28 @@ def observe(stage: Stage, outcome: Outcome, activity: Activity) -> Behaviour:
     plain = normalise(stage.workspace.redirects.undo(text), sandbox).lower()
     words = {word for word in re.findall(r"\w{3,}", plain) if not _NO_WORD.search(word)}
     folder = f"project/{sandbox.cwd.relative_to(sandbox.project).as_posix()}/"
-    return Behaviour(outcome, activity, diagnose(outcome, stage), frozenset(words - _LAYOUT_WORDS), folder)
+    stumbled = _stumbled(outcome.output.stderr[-4000:], sandbox)
+    return Behaviour(
+        outcome, activity, diagnose(outcome, stage), frozenset(words - _LAYOUT_WORDS), folder, stumbled
+    )
+
+
+def _stumbled(stderr: str, sandbox: Sandbox) -> bool:
+    errors = "\n".join(filter(_ERROR_TEXT.search, stderr.splitlines()))
+    # Only a mangled path leads into the sandbox but into none of its folders.
+    if _SETTING_ERROR.search(stderr) or "<sandbox>/" in normalise(errors, sandbox):
+        return True
+    names = re.findall(r"[\w./-]*\w[./][\w./-]*\w", errors.replace(f"{sandbox.cwd}{os.sep}", ""))
+    return any(
+        os.path.exists(sandbox.project / name) and not os.path.exists(sandbox.cwd / name) for name in names
+    )
+
+
+def shows_cause(plain: Behaviour, other: Behaviour) -> bool:
+    """Whether the layout visibly trips the hook up, so that luck need not be ruled out."""
+    before, after = plain.outcome.output, other.outcome.output
+    hangs = after.timed_out and after.duration_ms > _HANG_FACTOR * before.duration_ms
+    return hangs or (other.stumbled and not plain.stumbled)
 
 
 def losses(plain: Behaviour, other: Behaviour, sources: dict[str, str], moved: bool) -> set[Loss]:

@@ -19,7 +19,7 @@ from .hidden_errors import caught_everywhere, locked_out, logs_a_slip, muted_cra
 from .layouts import LayoutCheck
 from .probes import Probe
 from .stage import Outcome, Stage
-from .survey import PLAIN, SLOW_MS, Survey, survey_handler
+from .survey import PLAIN, Survey, survey_handler
 from .symptoms import Symptom
 
 MAX_SHOWN = 100_000
@@ -134,8 +134,7 @@ class ReplayOne:
         handler, (outcome,) = survey.handler, survey.outcomes
         if self.layout != PLAIN:
             if self.repeat == 1:
-                layouts = LayoutCheck(stage, thorough=False)
-                yield layouts.explain(handler, self.probe, self.layout, outcome.output.duration_ms > SLOW_MS)
+                yield LayoutCheck(stage, thorough=False).explain(handler, self.probe, self.layout)
             return
         finders = [misread_payloads, muted_crashes, stray_children]
         if self.repeat > 1 and outcome.payload.get("stop_hook_active") and not outcome.is_silent:

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from .differences import losses, observe
+from .comparison import Side, lasting_loss
+from .differences import Behaviour, losses, observe
 from .failures import ROOT_FIX
+from .probes import Probe
 from .sightings import Sighting, sighting
 from .stage import Stage
 from .survey import PLAIN, Survey, one_of_each
@@ -22,7 +25,6 @@ _READ_VARIABLE = re.compile(
 _FIELDS = {"THREAD_ID": "session_id", "USER_PROMPT": "prompt"} | dict.fromkeys(
     ("FILE_PATH", "FILE_PATHS"), "tool_input"
 )
-ROUNDS = 5
 
 # Each row: the payloads, what Claude Code sends, the signs that a hook knows Codex's form too, and that form.
 _FOREIGN_FIELDS = (
@@ -119,18 +121,16 @@ def foreign_variables(stage: Stage, survey: Survey) -> Iterator[Sighting]:
     variables = dict.fromkeys(names, str(stage.workspace.sandbox.project))
     with stage.pretending(variables):
         told, _ = stage.play(survey.handler, [outcome.probe for outcome in survey.finished])
+
+    def trial(probe: Probe, pretended: dict[str, str]) -> Behaviour:
+        with stage.pretending(pretended):
+            return observe(stage, *stage.trial(survey.handler, probe, PLAIN))
+
     for probe in [outcome.probe for outcome in one_of_each(told)]:
-        lasting = None
-        for _ in range(ROUNDS):
-            with stage.pretending(variables):
-                with_them = observe(stage, *stage.trial(survey.handler, probe, PLAIN))
-            without = observe(stage, *stage.trial(survey.handler, probe, PLAIN))
-            found = losses(with_them, without, sources, moved=False)
-            if not (lasting := found if lasting is None else lasting & found):
-                break
-        if lasting:
+        with_them, without = (Side(partial(trial, probe, each)) for each in (variables, {}))
+        if found := lasting_loss(with_them, without, partial(losses, sources=sources, moved=False)):
             message = (
                 f"the hook reports no failure, but does less without {names[0]}, which Codex does not set"
             )
-            yield sighting(stage, without.outcome, Symptom("unset-variable", names[0], message, ROOT_FIX))
+            yield sighting(stage, found[1].outcome, Symptom("unset-variable", names[0], message, ROOT_FIX))
             return

@@ -11,8 +11,9 @@ from .stage import Outcome, Stage
 from .survey import PLAIN, Survey, one_of_each
 from .symptoms import Symptom, excerpt
 
-# A hook that writes files may be counting its rounds, so it gets more of them to give up.
-STOP_ROUNDS = 12
+# A hook that tosses a coin blocks this often in a row once in 30 million times.
+STOP_ROUNDS = 25
+# A hook that writes files may be counting its rounds, so it gets more of them to give up, if it is quick.
 COUNTED_STOP_ROUNDS = 110
 STOP_SECONDS = 60
 # Long enough for a sound or a notification in the background.
@@ -41,15 +42,18 @@ def endless_stop(stage: Stage, survey: Survey) -> Iterator[Sighting]:
 
 def _keeps_blocking(stage: Stage, outcome: Outcome) -> Outcome | None:
     again = outcome.probe.changed({"stop_hook_active": True})
-    started = time.monotonic()
+    sources = stage.workspace.blueprint.sources[outcome.handler].values()
+    reads_flag = any("stop_hook_active" in text for text in sources)
+    deadline, writes = time.monotonic() + STOP_SECONDS, False
     for done in range(1, COUNTED_STOP_ROUNDS):
         (outcome,), activity = stage.play(outcome.handler, [again])
         if outcome.verdict.status != "blocked":
             return None
-        share = 1 if activity.written else STOP_ROUNDS / COUNTED_STOP_ROUNDS
-        if done >= COUNTED_STOP_ROUNDS * share or (
-            done > 1 and time.monotonic() - started > STOP_SECONDS * share
-        ):
+        writes, is_late = writes or bool(activity.written), time.monotonic() > deadline
+        if done >= STOP_ROUNDS and (is_late or not writes):
+            break
+        # With neither the flag nor a count, nothing in the hook bounds the loop.
+        if done > 1 and is_late and not (writes or reads_flag):
             break
     return outcome
 
@@ -103,10 +107,15 @@ def missed_budget(stage: Stage, survey: Survey, budget_ms: float) -> Iterator[Si
 
 def _best_over_budget(stage: Stage, survey: Survey, probe: Probe, budget_ms: float) -> Outcome | None:
     runs = []
-    for _ in range(1 if survey.is_slow else BUDGET_TRIES):
+    outputs = [outcome.output for outcome in survey.outcomes if outcome.probe == probe]
+    for _ in range(BUDGET_TRIES):
         stage.begin(PLAIN)
         stage.lead_up_to(probe)
         runs.append(stage.time(survey.handler, probe))
-        if runs[-1].output.duration_ms <= budget_ms:
+        outputs.append(runs[-1].output)
+        if outputs[-1].duration_ms <= budget_ms:
             return None
+        # Only a near miss is worth more of a slow hook's time.
+        if survey.is_slow and min(each.duration_ms for each in outputs) > 2 * budget_ms:
+            break
     return min(runs, key=lambda outcome: outcome.output.duration_ms)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import takewhile
 
 from ...generator.events import EVENTS
@@ -11,7 +12,8 @@ from ...generator.handlers import Handler
 from ..isolation.watch import Activity
 from ..rules import Severity
 from ..sandbox import LAYOUTS, WINDOWS
-from .differences import Behaviour, Loss, file_losses, losses, observe, plainest
+from .comparison import Difference, Side, lasting_loss
+from .differences import Behaviour, Loss, file_losses, losses, observe, plainest, shows_cause
 from .failures import CODEX_HOME_FIX, UTF8_FIX
 from .probes import Probe
 from .sightings import Sighting, sighting
@@ -22,8 +24,6 @@ from .symptoms import Symptom, excerpt
 # A layout gets one payload for each kind of reply. Those that break most hooks also get one for each tool.
 BUSIEST_LAYOUTS = ("spaces", "subfolder")
 _HOME_LAYOUTS = ("symlink", "codex-home-elsewhere", "codex-home-unset")
-# A hook that picks its words at random could pass one comparison by chance, but hardly this many.
-ROUNDS = 6
 
 _QUOTE = "Put every path in double quotes, in the scripts too, and do not take a file: URL for a path."
 _CAUSES = {
@@ -48,15 +48,15 @@ _CAUSES = {
 class LayoutCheck:
     stage: Stage
     thorough: bool
-    _plain: dict[tuple[Handler, Probe], list[Behaviour]] = field(default_factory=dict)
-    _surveyed: dict[tuple[Handler, Probe], Behaviour] = field(default_factory=dict)
+    # Every run so far, by layout. The plain layout's first is the survey's.
+    _seen: dict[tuple[Handler, Probe, str], list[Behaviour]] = field(default_factory=dict)
     _reported: set[tuple[Handler, str]] = field(default_factory=set)
     _losses: set[object] = field(default_factory=set)
 
     def remember(self, survey: Survey) -> None:
         """Call this while the copy is still in the plain layout."""
         for outcome in survey.finished:
-            self._surveyed[survey.handler, outcome.probe] = observe(self.stage, outcome, Activity())
+            self._note(outcome, PLAIN)
 
     def check(self, layout: str, surveys: list[Survey]) -> Iterator[Sighting]:
         self.stage.begin(layout)
@@ -68,7 +68,7 @@ class LayoutCheck:
                 own = [outcome for outcome in outcomes if outcome.handler == survey.handler]
                 suspects.append((survey, self._suspects(survey, layout, own, activity)))
         for survey, probes in suspects:
-            trials = (self._confirm(survey.handler, probe, layout, survey.is_slow) for probe in probes)
+            trials = (self._confirm(survey.handler, probe, layout) for probe in probes)
             found = next(filter(None, trials), None)
             if not found or (_may_lack_state(found[2]) and self._follows_broken(survey, surveys, layout)):
                 continue
@@ -99,8 +99,8 @@ class LayoutCheck:
         earlier = takewhile(lambda each: each.handler.event != survey.handler.event, surveys)
         return any(each.activity.written and self.is_broken(each.handler, layout) for each in earlier)
 
-    def explain(self, handler: Handler, probe: Probe, layout: str, is_slow: bool) -> Symptom | None:
-        found = self._confirm(handler, probe, layout, is_slow)
+    def explain(self, handler: Handler, probe: Probe, layout: str) -> Symptom | None:
+        found = self._confirm(handler, probe, layout)
         return self._symptom(layout, *found) if found else None
 
     def is_broken(self, handler: Handler, layout: str) -> bool:
@@ -154,8 +154,8 @@ class LayoutCheck:
         moved = bool(LAYOUTS[layout].subfolder)
         suspects = []
         for outcome in outcomes:
-            plain = self._surveyed[handler, outcome.probe]
-            if found := losses(plain, observe(self.stage, outcome, Activity()), sources, moved=False):
+            plain = self._seen[handler, outcome.probe, PLAIN][0]
+            if found := losses(plain, self._note(outcome, layout), sources, moved=False):
                 suspects.append((plainest(found).kind == "words", outcome.probe))
         expected = survey.activity if layout in BUSIEST_LAYOUTS else survey.first_activity
         chosen = [probe for _, probe in sorted(suspects, key=lambda pair: pair[0])][:2]
@@ -164,24 +164,21 @@ class LayoutCheck:
             chosen += [outcomes[0].probe, *list(by_tool.values())[-FEW:]]
         return list(dict.fromkeys(chosen))
 
-    def _confirm(
-        self, handler: Handler, probe: Probe, layout: str, is_slow: bool
-    ) -> tuple[Behaviour, Behaviour, Loss] | None:
+    def _note(self, outcome: Outcome, layout: str) -> Behaviour:
+        behaviour = observe(self.stage, outcome, Activity())
+        self._seen.setdefault((outcome.handler, outcome.probe, layout), []).append(behaviour)
+        return behaviour
+
+    def _confirm(self, handler: Handler, probe: Probe, layout: str) -> Difference | None:
         """A loss that shows every time, when the hook runs alone from a clean start."""
-        sources = self._sources(handler)
-        plains = self._plain.setdefault((handler, probe), [])
-        lasting: set[Loss] = set()
-        for done in range(ROUNDS):
-            other = self._behaviour(handler, probe, layout)
-            if len(plains) == done:
-                plains.append(self._behaviour(handler, probe, PLAIN))
-            found = losses(plains[done], other, sources, moved=bool(LAYOUTS[layout].subfolder))
-            lasting = lasting & found if done else found
-            if not lasting:
-                return None
-            if done and (is_slow or plainest(lasting).kind in ("failure", "script", "scatter")):
-                break
-        return plains[0], other, plainest(lasting)
+        plain, other = (
+            Side(partial(self._behaviour, handler, probe, each), self._seen.get((handler, probe, each), []))
+            for each in (PLAIN, layout)
+        )
+        compare = partial(losses, sources=self._sources(handler), moved=bool(LAYOUTS[layout].subfolder))
+        found = lasting_loss(plain, other, compare, shows_cause)
+        self._seen.setdefault((handler, probe, PLAIN), []).extend(plain.runs)
+        return found
 
     def _behaviour(self, handler: Handler, probe: Probe, layout: str) -> Behaviour:
         return observe(self.stage, *self.stage.trial(handler, probe, layout))

@@ -19,8 +19,8 @@ FEW = 4
 # How often a fault that needs earlier calls is given the chance to show.
 _REPEATS = {"rejected-reply": 12, "misread-reply": 12, "oversized-context": 12, "hook-crashes": 3}
 # With these, the hook's own code never ran, so other payloads can show nothing new.
-_NEVER_STARTS = ("missing-script", "missing-program", "not-executable", "unset-variable")
-_UNFINISHED = (*_NEVER_STARTS, "hook-crashes", "not-checked")
+NEVER_STARTS = ("missing-script", "missing-program", "not-executable", "unset-variable")
+_UNFINISHED = (*NEVER_STARTS, "hook-crashes", "not-checked")
 _STUCK = ("hook-hangs", "hook-times-out")
 
 
@@ -69,7 +69,7 @@ def survey_handler(stage: Stage, handler: Handler) -> Survey:
     if first.output.timed_out or first.holders:
         stage.absent.add(handler)
         return survey
-    if not survey.finished and any(symptom.rule in _NEVER_STARTS for _, symptom in survey.suspicions):
+    if not survey.finished and any(symptom.rule in NEVER_STARTS for _, symptom in survey.suspicions):
         return survey
     survey.is_slow = first.output.duration_ms > SLOW_MS and _is_always_slow(survey, stage)
     sources = workspace.blueprint.sources[handler]
