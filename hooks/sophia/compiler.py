@@ -55,31 +55,46 @@ def compile_routes(paths: list[str]) -> "Table":
         for kind in kinds
         for entry in section.get(kind, ())
     ]
+    labels, shelves = _read_weights()
+    packed = bytearray()
+    return {
+        "routes": {name: _route(route) for name, route in routes.items()},
+        "signals": signals,
+        "starts": _starts(signals),
+        "phrases": {key: _pack(_shared(node, {}), packed) for key, node in lexicon.root.items()},
+        "fillers": {f"={word}" for entry in definitions.language["fillers"] for word in entry.text.split()},
+        "spellings": spelling_index(lexicon.spelt),
+        "characters": lexicon.characters,
+        "labels": labels,
+        "group_names": _pack([f"[{name[:GROUP_NAME_LENGTH]}]" for name in lexicon.groups], packed),
+        "shelves": [_pack(weights, packed) for weights in shelves],
+        "packed": memoryview(packed),
+    }
+
+
+def _starts(signals: "list[Signal]") -> dict[int, list[int]]:
     starts: dict[int, list[int]] = {}
     for number, (_, kind, first, _) in enumerate(signals):
         # A cue only names groups for the linear model, so nothing has to look for it.
         if kind != "cues":
             starts.setdefault(first, []).append(number)
-    groups = [f"[{name[:GROUP_NAME_LENGTH]}]" for name in lexicon.groups]
-    return {
-        "routes": {name: _route(route) for name, route in routes.items()},
-        "signals": signals,
-        "starts": starts,
-        "phrases": {key: marshal.dumps(_shared(node, {})) for key, node in lexicon.root.items()},
-        "fillers": {f"={word}" for entry in definitions.language["fillers"] for word in entry.text.split()},
-        "spellings": spelling_index(lexicon.spelt),
-        "characters": lexicon.characters,
-        "model": marshal.dumps((groups, *_read_weights())),
-    }
+    return starts
 
 
-def _read_weights() -> tuple[list[str], list[bytes]]:
+def _pack(value: Any, packed: bytearray) -> int:
+    """Add `value` to `packed`, and return where it starts."""
+    offset = len(packed)
+    packed += marshal.dumps(value)
+    return offset
+
+
+def _read_weights() -> tuple[list[str], list[dict[str, bytes]]]:
     with open(WEIGHTS_FILE, encoding="utf-8") as file:
         _comment, header, *rows = (line.partition("\t") for line in file)
     shelves: list[dict[str, bytes]] = [{} for _ in range(SHELVES)]
     for name, _, row in rows:
         shelves[shelf(name)][name] = bytes([int(weight) + ZERO for weight in row.split()])
-    return header[2].split(), [marshal.dumps(weights) for weights in shelves]
+    return header[2].split(), shelves
 
 
 def _route(route: dict[str, Any]) -> "Route":

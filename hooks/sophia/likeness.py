@@ -4,14 +4,13 @@ Signals catch what somebody thought of listing. The model catches some of the re
 in a prompt that otherwise reads like one that needs no hint.
 """
 
-import marshal
-
 from .passage import CLAUSE_START, Passage
 from .stems import stem
+from .table import unpack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .table import Model, Table
+    from .table import Table
 
 NO_ROUTE = "none"
 BIAS = "*"
@@ -40,7 +39,7 @@ def features(prose: Passage, refused: set[int], table: "Table") -> set[str]:
             found.add(current[:PREFIX_LENGTH] + "-")
         found.add(current)
         previous = current
-    names = _model(table)[0]
+    names = unpack(table, table["group_names"])
     found.update(
         names[group]
         for group, spans in prose.spans.items()
@@ -53,20 +52,13 @@ def likeness(prose: Passage, refused: set[int], table: "Table") -> dict[str, flo
     """A probability for each route that the model knows and for NO_ROUTE; nothing for a long prompt."""
     if prose.offset[-1] > MAX_WORDS:
         return {}
-    _, labels, shelves = _model(table)
     rows = [
         row
         for feature in features(prose, refused, table)
-        if (row := marshal.loads(shelves[shelf(feature)]).get(feature))
+        if (row := unpack(table, table["shelves"][shelf(feature)]).get(feature))
     ]
     scores = [sum(column) * damping(len(rows)) / SCALE for column in zip(*rows, strict=True)]
-    return dict(zip(labels, softmax(scores), strict=True))
-
-
-def _model(table: "Table") -> "Model":
-    model: Model = marshal.loads(table["model"]) if isinstance(table["model"], bytes) else table["model"]
-    table["model"] = model
-    return model
+    return dict(zip(table["labels"], softmax(scores), strict=True))
 
 
 def shelf(feature: str) -> int:

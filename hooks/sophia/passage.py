@@ -1,8 +1,7 @@
 """A piece of a prompt, with every place where a phrase of the routing table occurs in it."""
 
-import marshal
-
 from . import words
+from .table import unpack
 from .typos import MIN_MISSPELT_LENGTH, correct
 
 TYPE_CHECKING = False
@@ -25,8 +24,8 @@ class Passage:
         self.sentence: list[int] = []
         self.clause: list[int] = []
         self.offset: list[float] = []
-        # The spans of each group of alternative phrases, by the group's number.
-        self.spans: dict[int, list[Span]] = {}
+        # The spans of each group of alternative phrases, by the group's number. A dict is an ordered set.
+        self.spans: dict[int, dict[Span, None]] = {}
         self._table = table
         self._lay_out(words.split(text if text.isascii() else text.translate(table["characters"])))
         self._find_phrases()
@@ -77,9 +76,9 @@ class Passage:
                     span = start, index + 1
                     for group in node[PHRASE_END]:
                         if group in spans:
-                            spans[group].append(span)
+                            spans[group][span] = None
                         else:
-                            spans[group] = [span]
+                            spans[group] = {span: None}
             if is_filler:
                 reached += [
                     (start, node, skips + 1) for start, node, skips in begun if skips < MAX_SKIPPED_WORDS
@@ -94,11 +93,10 @@ class Passage:
         if may_be_mistyped and phrases.keys().isdisjoint(keys):
             correction = correct(word.lower(), self._table["spellings"])
             keys += words.keys(correction) if correction else []
-        branches = []
+        branches: list[Node] = []
         for key in keys:
             if key in phrases:
-                # Each first word's phrases are stored apart, so that a prompt unpacks only those it can use.
-                if isinstance(branch := phrases[key], bytes):
-                    branch = phrases[key] = marshal.loads(branch)
+                if isinstance(branch := phrases[key], int):
+                    branch = phrases[key] = unpack(self._table, branch)
                 branches.append(branch)
         return keys, branches, keys[0] in self._table["fillers"]

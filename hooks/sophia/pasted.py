@@ -15,6 +15,7 @@ CODE_STARTS = (
     *("ERROR", "WARN", "INFO", "DEBUG", "FATAL", "FAIL", "E  ", "npm ERR", "Caused by", "fatal:", "error:"),
     *("warning:", "hint:", "remote:", "error[", "CONFLICT", "diff --git", "#include", "panic:", "PHP Fatal"),
 )
+CODE_SIGNS = b"=(){}[];<>_|\\$"
 STATEMENT_STARTS = ("import ", "from ", "class ", "return ", "const ", "let ", "var ", "at ", "if ", "for ")
 
 
@@ -42,17 +43,19 @@ def _ends(text: str, limit: int) -> str:
 
 def _looks_pasted(line: str) -> bool:
     text = line.strip()
-    if not text or text.startswith(("- ", "* ")) or text.partition(" ")[0][:-1].isdigit():
+    first = text.partition(" ")[0]
+    if not text or text.startswith(("- ", "* ")) or first[:-1].isdigit():
         return False
     if text.startswith(CODE_STARTS) or text.endswith(("{", "}", ");")) or line.startswith(("    ", "\t")):
         return True
-    first = text.partition(" ")[0]
     if first.endswith(("Error:", "Exception:")) or (first[:2].isdigit() and len(first) >= 8):
         return True
-    signs = sum(map(text.count, "=(){}[];<>_|\\$"))
-    if text.startswith(STATEMENT_STARTS) and text.isascii():
+    if not text.isascii():
+        return False
+    signs = len(text) - len(text.encode().translate(None, CODE_SIGNS))
+    if text.startswith(STATEMENT_STARTS):
         return text.count(" ") < 4 or signs > 1
-    return text.isascii() and signs * 8 > len(text)
+    return signs * 8 > len(text)
 
 
 def _without_quotations(text: str, pasted: list[str]) -> str:

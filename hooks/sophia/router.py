@@ -167,7 +167,7 @@ def _score(matches: list[Match], grammar: Grammar) -> int:
     """The best sum of signals that stand near each other."""
     counted = _without_repeats(matches)
     centres = [match for match in counted if match.kind != "against"]
-    return max([_sum_around(centre, counted, grammar) for centre in centres], default=0)
+    return max((_sum_around(centre, counted, grammar) for centre in centres), default=0)
 
 
 def _without_repeats(matches: list[Match]) -> list[Match]:
@@ -190,14 +190,16 @@ def _without_repeats(matches: list[Match]) -> list[Match]:
 
 
 def _sum_around(centre: Match, counted: list[Match], grammar: Grammar) -> int:
-    kinds = [match.kind for match in counted if _bears_on(centre, match, grammar)]
-    surplus = max(0, kinds.count("weak") - MAX_WEAK_SIGNALS)
-    return sum(WEIGHTS[kind] for kind in kinds) - surplus * WEIGHTS["weak"]
-
-
-def _bears_on(centre: Match, match: Match, grammar: Grammar) -> bool:
-    if match.passage is not centre.passage:
-        return True
-    if match.kind == "against":
-        return not grammar.requests(match).isdisjoint(grammar.requests(centre))
-    return abs(match.offset - centre.offset) <= REACH["&"]
+    own_requests = grammar.requests(centre)
+    total = weak = 0
+    for match in counted:
+        if match.passage is not centre.passage:
+            is_near = True
+        elif match.kind == "against":
+            is_near = not own_requests.isdisjoint(grammar.requests(match))
+        else:
+            is_near = abs(match.offset - centre.offset) <= REACH["&"]
+        if is_near:
+            total += WEIGHTS[match.kind]
+            weak += match.kind == "weak"
+    return total - max(0, weak - MAX_WEAK_SIGNALS) * WEIGHTS["weak"]

@@ -64,7 +64,7 @@ def _occurrences(first: int, links: "Links", passage: Passage) -> list[list[Span
 
 
 def _spans(passage: Passage, group: int) -> list[Span]:
-    spans = list(dict.fromkeys(passage.spans[group]))
+    spans = list(passage.spans[group])
     return spans if len(spans) <= 2 * MAX_OCCURRENCES else spans[:MAX_OCCURRENCES] + spans[-MAX_OCCURRENCES:]
 
 
@@ -72,11 +72,12 @@ def _nearest(chain: list[Span], operator: str, candidates: list[Span], passage: 
     """The candidate that continues `chain` most closely, and the longest of equals."""
     last_start, last_end = chain[-1]
     offset, reach = passage.offset, REACH[operator]
+    earliest, latest = offset[last_start] - reach, offset[last_end] + reach
     fitting = []
     for start, end in candidates:
-        after = offset[start] - offset[last_end]
-        if after > reach or (before := offset[last_start] - offset[end]) > reach:
+        if offset[end] < earliest or offset[start] > latest:
             continue
+        after, before = offset[start] - offset[last_end], offset[last_start] - offset[end]
         if operator == ">":
             fits = after >= 0 and passage.clause[start] == passage.clause[last_end - 1]
         else:

@@ -78,6 +78,8 @@ def _ending(word: str, endings: frozenset[str]) -> str:
 
 def _undoubled(root: str) -> str:
     """Doubled letters are what inflection adds ("committed") and what typists drop ("comit")."""
-    if len(root) <= MIN_STEM + 1:
-        return root
-    return "".join([char for char, following in zip(root, root[1:] + " ", strict=True) if char != following])
+    if len(root) > MIN_STEM + 1:
+        for char in root:
+            if char + char in root:
+                root = root.replace(char + char, char)
+    return root

@@ -17,9 +17,6 @@ if TYPE_CHECKING:
     # Route, kind, first group and the rest.
     Signal = tuple[str, str, int, Links]
 
-    # The linear model: each group's name as a feature, the labels, and marshalled shelves of weights.
-    Model = tuple[list[str], list[str], list[bytes]]
-
     class Route(TypedDict):
         hint: str
         markers: list[str]
@@ -34,17 +31,22 @@ if TYPE_CHECKING:
         signals: list[Signal]
         # The numbers of the signals that begin with each group.
         starts: dict[int, list[int]]
-        # A Node for each first word, marshalled until a prompt needs it.
-        phrases: dict[str, bytes | Node]
+        # Marshalled values end to end, of which a prompt unpacks only those that it can use.
+        packed: memoryview
+        # For each first word, its Node or else that Node's offset in `packed`.
+        phrases: dict[str, int | Node]
         fillers: set[str]
         spellings: dict[str, str]
         characters: dict[int, int]
-        # Marshalled until a prompt is short enough to need it.
-        model: bytes | Model
+        # The linear model: its labels, and the offsets of the groups' names and of each shelf of weights.
+        labels: list[str]
+        group_names: int
+        shelves: list[int]
 
 
 MAX_FILE_BYTES = 256 * 1024
 CACHE_VERSION = 1
+SIZE_BYTES = 4
 CACHE_NAME = f"routes.{sys.implementation.cache_tag}.cache"
 PACKAGE = os.path.dirname(__file__)
 BUILT_IN_ROUTES = os.path.join(PACKAGE, "routes")
@@ -86,6 +88,10 @@ def load_table(user_file: str | None = None) -> "Table":
     return table
 
 
+def unpack(table: "Table", offset: int) -> "Any":
+    return marshal.loads(table["packed"][offset:])
+
+
 def _cache_paths(own: list[str]) -> list[str]:
     if own:
         return [os.path.join(os.path.dirname(own[0]), "cache", CACHE_NAME)]
@@ -108,7 +114,10 @@ def _read_cache(path: str, stamp: list[object]) -> "Table | None":
     table: Table
     try:
         with open(path, "rb") as file:
-            found, table = marshal.loads(file.read())
+            data = memoryview(file.read())
+        end = SIZE_BYTES + int.from_bytes(data[:SIZE_BYTES])
+        found, table = marshal.loads(data[end:])
+        table["packed"] = data[SIZE_BYTES:end]
     except (OSError, EOFError, ValueError, TypeError):
         return None
     return table if found == stamp else None
@@ -120,7 +129,9 @@ def _write_cache(path: str, stamp: list[object], table: "Table") -> bool:
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with open(draft, "wb") as file:
-            file.write(marshal.dumps((stamp, dict(table))))
+            # Outside the marshalled part, the bulk of the table is read without being copied.
+            file.write(len(table["packed"]).to_bytes(SIZE_BYTES) + table["packed"])
+            file.write(marshal.dumps((stamp, {**table, "packed": b""})))
         os.replace(draft, path)
     except OSError:
         if os.path.exists(draft):
