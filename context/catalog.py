@@ -1,7 +1,6 @@
 """The ten tools: what the model is told about each, and the function behind it."""
 
 import contextlib
-import sys
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -133,10 +132,6 @@ def describe_tools(folder: Path) -> list[dict[str, Any]]:
 def warm_up() -> None:
     """Use the wait for the model to get execution ready. A failure here shows again at the first call."""
     with contextlib.suppress(Exception):
-        if sys.platform != "win32":
-            from .execution.posix import prepare
-
-            prepare()
         for module in ("execute", "launchers.interpreted"):
             import_module(f".execution.{module}", __package__)
 

@@ -11,7 +11,7 @@ def main() -> None:
         run_event(arguments[1:])
     _use_utf8_paths()
     # Imports make many objects and no garbage.
-    gc.set_threshold(20_000)
+    gc.set_threshold(100_000)
     if not arguments:
         start_server(None)
     from .command_line import build_parser
@@ -43,6 +43,11 @@ def run_event(arguments: list[str]) -> None:
 
 
 def start_server(project: str | None) -> None:
+    if sys.platform != "win32":
+        from .execution.keepers import prepare
+
+        # First of all, so that the keeper starts on another core while the server loads.
+        prepare()
     from .protocol import serve
 
     if sys.stdin.isatty():

@@ -2,6 +2,7 @@
 
 import os
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
 
 from ..hooks.rollouts import is_thread_id
 from . import VERSION
@@ -42,12 +43,22 @@ def _index(parser: ArgumentParser) -> None:
     parser.add_argument("--source", metavar="LABEL", help="the label to store it under")
     for name, effect in (("include", "only"), ("exclude", "no")):
         parser.add_argument(
-            f"--{name}", action="append", metavar="PATTERN", help=f"{effect} paths that match"
+            f"--{name}", action="append", default=[], metavar="PATTERN", help=f"{effect} paths that match"
         )
-    parser.add_argument("--ext", action="append", default=[], help="only these extensions, as in .md,.py")
-    parser.add_argument("--max-depth", type=int, metavar="N", help="go this many folders deep")
-    parser.add_argument("--max-files", type=int, metavar="N", help="stop after this many files")
-    parser.add_argument("--no-gitignore", action="store_true", help="also what .gitignore names")
+    parser.add_argument(
+        "--ext",
+        dest="extensions",
+        type=_commas,
+        action="extend",
+        default=[],
+        metavar="EXT",
+        help="only these extensions, as in .md,.py",
+    )
+    parser.add_argument("--max-depth", type=_at_least(0), metavar="N", help="go this many folders deep")
+    parser.add_argument("--max-files", type=_at_least(1), metavar="N", help="stop after this many files")
+    parser.add_argument(
+        "--no-gitignore", dest="respect_gitignore", action="store_false", help="also what .gitignore names"
+    )
     parser.add_argument("--follow-symlinks", action="store_true", help="follow symbolic links")
 
 
@@ -87,6 +98,19 @@ def _hook(parser: ArgumentParser) -> None:
 
 def _completion(parser: ArgumentParser) -> None:
     parser.add_argument("shell", choices=SHELLS)
+
+
+def _commas(text: str) -> list[str]:
+    return [name for name in text.split(",") if name]
+
+
+def _at_least(lowest: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if int(text) < lowest:
+            raise ArgumentTypeError(f"{text} is less than {lowest}")
+        return int(text)
+
+    return number
 
 
 def _folder(text: str) -> str:

@@ -10,10 +10,8 @@ from pathlib import Path
 
 from ..hooks.rollouts import RolloutError, find_rollout
 from ..hooks.streams import print_any_text
-from .arguments import Index, Search
 from .command_line import build_parser
 from .failures import explain
-from .schemas import parse_arguments
 from .tool import Call, ToolError, require_data_root
 
 INTERRUPTED = 130
@@ -39,25 +37,16 @@ def run_command(options: Namespace) -> int:
 def index(options: Namespace) -> int:
     from .index import indexing
 
-    given = {
-        "path": os.path.abspath(options.path),
-        "source": options.source,
-        "include": options.include,
-        "exclude": options.exclude,
-        "extensions": [name for names in options.ext for name in names.split(",") if name],
-        "maxDepth": options.max_depth,
-        "maxFiles": options.max_files,
-        "respectGitignore": not options.no_gitignore,
-        "followSymlinks": options.follow_symlinks,
-    }
     with _progress_bar(call := _call(options)):
-        summary = indexing.index(parse_arguments(Index, given), call)
+        summary = indexing.index_path(os.path.abspath(options.path), options.source, options, call)
     print(summary)
     return 0
 
 
 def search(options: Namespace) -> int:
+    from .arguments import Search
     from .index import searching
+    from .schemas import parse_arguments
 
     given = {
         "queries": [" ".join(options.query)],

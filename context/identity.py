@@ -45,7 +45,7 @@ class Identity:
         """Search all rollouts only when one of their folders has changed since the last search."""
         known = self._found.get(thread) if isinstance(thread, str) else None
         if known and all(_stamp(folder) == stamp for folder, stamp in known[1].items()):
-            return verify_rollout(known[0].path, thread)
+            return known[0] if _starts_as_before(known[0]) else verify_rollout(known[0].path, thread)
         started = time.time_ns()
         folders: list[str] = []
         rollout = find_rollout(thread, folders)
@@ -53,6 +53,17 @@ class Identity:
         if max(stamps.values()) < started - SETTLED_NS:
             self._found[rollout.thread_id] = rollout, stamps
         return rollout
+
+
+def _starts_as_before(rollout: Rollout) -> bool:
+    """The same bytes prove the same, and comparing them takes a tenth of the time of parsing them."""
+    try:
+        with open(rollout.path, "rb", buffering=0) as file:
+            return file.read(len(rollout.first_line)) == rollout.first_line and rollout.first_line.endswith(
+                b"\n"
+            )
+    except OSError:
+        return False
 
 
 def _stamp(folder: str) -> int:

@@ -1,6 +1,8 @@
 """MCP over stdio: one JSON-RPC message a line, and a thread for each tool call."""
 
+import codecs
 import contextlib
+import gc
 import json
 import os
 import signal
@@ -8,12 +10,14 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 
 from . import VERSION, catalog
 from .identity import Identity
 from .tool import Call, Cancelled
+from .workers import Workers
 
 # 2025-03-26 alone requires JSON-RPC batches, so a client that asks for it is offered the one before.
 PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2024-11-05")
@@ -22,12 +26,14 @@ PROGRESS_SECONDS = 0.2
 # A script that pipes in its requests still gets the replies to quick ones.
 LAST_REPLIES_SECONDS = 0.4
 SHUTDOWN_SECONDS = 1.5
-CALL_THREAD = "tool call"
+WARM_UP_SECONDS = 0.03
 
 PARSE_ERROR, INVALID_REQUEST, UNKNOWN_METHOD, INVALID_PARAMS = -32700, -32600, -32601, -32602
 
 Json = dict[str, Any]
 RequestId = int | str
+
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class ProtocolError(Exception):
@@ -42,6 +48,7 @@ class Server:
         self._identity = identity
         self._writing = threading.Lock()
         self._running: dict[RequestId, threading.Event] = {}
+        self._workers = Workers()
 
     def receive(self, line: bytes) -> None:
         """Answer one line at once, or start the call that will."""
@@ -54,10 +61,7 @@ class Server:
             self._send({"id": request_id, "error": {"code": error.code, "message": error.message}})
 
     def await_calls(self, seconds: float) -> None:
-        deadline = time.monotonic() + seconds
-        for thread in threading.enumerate():
-            if thread.name == CALL_THREAD and thread.is_alive():
-                thread.join(max(0, deadline - time.monotonic()))
+        self._workers.wait(seconds)
 
     def shut_down(self) -> None:
         """Cancel every call, and give each a moment to remove what it made."""
@@ -81,7 +85,12 @@ class Server:
         else:
             self._send({"id": request_id, "result": _answer(method, params, self._identity.folder)})
             if method == "tools/list":
-                threading.Thread(target=catalog.warm_up).start()
+                threading.Timer(WARM_UP_SECONDS, self._warm_up).start()
+
+    def _warm_up(self) -> None:
+        # A call that came at once would have to share the interpreter with it.
+        if not self._running:
+            catalog.warm_up()
 
     def _cancel(self, request_id: RequestId | None) -> None:
         if request_id is not None and (cancelled := self._running.get(request_id)):
@@ -98,25 +107,26 @@ class Server:
             raise ProtocolError(INVALID_REQUEST, "`id` belongs to a call that is still running")
         arguments, meta = (_as_object(params.get(key), key) for key in ("arguments", "_meta"))
         cancelled = self._running[request_id] = threading.Event()
-        work = (request_id, name, arguments, meta, cancelled)
-        threading.Thread(target=self._call, args=work, name=CALL_THREAD).start()
+        self._workers.start(partial(self._call, request_id, name, arguments, meta, cancelled))
 
     def _call(
         self, request_id: RequestId, name: str, arguments: Json, meta: Json, cancelled: threading.Event
     ) -> None:
         def identify() -> Call:
             project, thread = self._identity.of(meta)
-            return Call(project, thread, self._reporter(_as_id(meta.get("progressToken"))), cancelled)
+            reporter = self._reporter(_as_id(meta.get("progressToken")))
+            return Call(project, thread, reporter, cancelled, chores.callback)
 
-        try:
-            text, failed = catalog.call_tool(name, arguments, identify)
-        except Cancelled:
-            return
-        finally:
-            del self._running[request_id]
-        # Text alone, because Codex shows the model structuredContent in place of it.
-        result = {"content": [{"type": "text", "text": text}], "isError": failed}
-        self._send({"id": request_id, "result": result})
+        with contextlib.ExitStack() as chores:
+            try:
+                text, failed = catalog.call_tool(name, arguments, identify)
+            except Cancelled:
+                return
+            finally:
+                del self._running[request_id]
+            # Text alone, because Codex shows the model structuredContent in place of it.
+            result = {"content": [{"type": "text", "text": text}], "isError": failed}
+            self._send({"id": request_id, "result": result})
 
     def _reporter(self, token: RequestId | None) -> Callable[[float, float | None, str], None]:
         last_time, last_done = 0.0, -1.0
@@ -134,7 +144,7 @@ class Server:
         return report
 
     def _send(self, message: Json) -> None:
-        text = json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False, separators=(",", ":"))
+        text = _encode({"jsonrpc": "2.0", **message})
         # A client that has stopped reading is about to close stdin, which ends the loop.
         with self._writing, contextlib.suppress(OSError):
             self._output.write(text.encode(errors="replace") + b"\n")
@@ -146,7 +156,7 @@ def _parse(line: bytes) -> Json:
         advice = "Put the text in a file and pass its path."
         raise ProtocolError(INVALID_REQUEST, f"The message is over {MAX_MESSAGE_BYTES >> 20} MiB. {advice}")
     try:
-        message = json.loads(line.decode("utf-8-sig"))
+        message = json.loads(line.removeprefix(codecs.BOM_UTF8).decode())
     except (ValueError, RecursionError) as error:
         raise ProtocolError(PARSE_ERROR, f"The line is not JSON in UTF-8: {error}") from None
     if not isinstance(message, dict):
@@ -203,6 +213,9 @@ def serve(project: str | None) -> NoReturn:
     server = Server(open(os.dup(1), "wb"), Identity(project))  # noqa: SIM115
     # Whatever a library prints must not land in the stream of messages.
     os.dup2(2, 1)
+    # All that exists by now stays, so no collection needs to look at it again.
+    gc.freeze()
+    gc.set_threshold(20_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Both may come at once, so a signal can also interrupt the shutdown. The keepers need no help.
     with contextlib.suppress(KeyboardInterrupt):

@@ -13,6 +13,8 @@ from .tool import ToolError
 Parsed = TypeVar("Parsed", bound=msgspec.Struct)
 Json = dict[str, Any]
 
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 def schema_of(struct: type[msgspec.Struct]) -> Json:
     """msgspec's own schemas take twice the bytes, with their titles, references and null unions."""
@@ -52,7 +54,7 @@ def parse_arguments(struct: type[Parsed], given: Json) -> Parsed:
     """Models send null for "not given" and put arrays, numbers and booleans in quotes; all that is fine."""
     for name, value in given.items():
         # Text to index is cleaned, because it may have been cut anywhere.
-        if name != "content" and not _is_unicode(json.dumps([name, value], ensure_ascii=False)):
+        if name != "content" and not _is_unicode(_as_json([name, value])):
             raise ToolError(
                 f"Bad argument: `{name[:80]}` holds half a surrogate pair. Write it as an escape."
             )

@@ -3,9 +3,11 @@
 A tool is `function(arguments, call) -> str`. It runs in a thread of its own, beside other calls.
 """
 
+import operator
 import os
 import threading
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
 from ..hooks.context import data
@@ -40,17 +42,26 @@ class Call:
         thread: str | None = None,
         progress: Callable[[float, float | None, str], None] = _ignore_progress,
         cancelled: threading.Event | None = None,
+        after_reply: Callable[[Callable[[], None]], object] = operator.call,
     ) -> None:
         self.project = project
         self.thread = thread
         self.progress = progress
         self.cancelled = cancelled or threading.Event()
+        # Takes work that the reply need not wait for. A command does it at once.
+        self.after_reply = after_reply
         # The output that this call took in, of which the model sees only the reply.
         self.bytes_handled = 0
 
     def check_cancelled(self) -> None:
         if self.cancelled.is_set():
             raise Cancelled
+
+    @cached_property
+    def thread_path(self) -> str:
+        """The thread's folder, which may not exist."""
+        assert self.thread
+        return data.thread_path(self.thread)
 
     def thread_folder(self) -> str:
         """Create the thread's folder if need be, and mark the thread as active."""

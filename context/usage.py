@@ -8,15 +8,25 @@ from ..hooks.context.excerpts import byte_size
 from .tool import Call
 
 FILE = "calls-v1.tsv"
+_APPEND = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
 
 
 def record(call: Call, tool: str, reply: str) -> None:
     # A full or read-only disk must not cost the caller a result.
-    with (
-        contextlib.suppress(OSError),
-        open(os.path.join(call.thread_folder(), FILE), "ab", 0, opener=private_opener) as file,
-    ):
-        file.write(f"{tool}\t{call.bytes_handled}\t{byte_size(reply)}\n".encode())
+    with contextlib.suppress(OSError):
+        descriptor = _open(call)
+        try:
+            os.write(descriptor, f"{tool}\t{call.bytes_handled}\t{byte_size(reply)}\n".encode())
+        finally:
+            os.close(descriptor)
+
+
+def _open(call: Call) -> int:
+    """A fresh file in its folder marks a thread as active, so only the first call has to set that up."""
+    try:
+        return os.open(os.path.join(call.thread_path, FILE), _APPEND)
+    except FileNotFoundError:
+        return private_opener(os.path.join(call.thread_folder(), FILE), _APPEND | os.O_CREAT)
 
 
 def recorded(thread: str) -> list[tuple[str, int, int]]:

@@ -30,6 +30,8 @@ class Rollout:
         # After a fork or a revert: the id of the file that holds the earlier history, and how many
         # of that file's bytes still count.
         self.base: tuple[str, int] | None = None
+        # The line that proved all this.
+        self.first_line = b""
 
 
 def is_thread_id(value: object) -> bool:
@@ -82,7 +84,7 @@ def _are_one_history(rollouts: list[Rollout]) -> bool:
 def verify_rollout(path: str, thread_id: object) -> Rollout:
     """The rollout at `path`, provided that its first record says it belongs to `thread_id`."""
     thread_id = _checked_id(thread_id)
-    header = _read_header(path)
+    first_line, header = _read_header(path)
     if header.get("id") != thread_id:
         raise RolloutError(
             f"{path} belongs to thread {str(header.get('id'))[:40]}, not {thread_id}; start a new thread"
@@ -91,6 +93,7 @@ def verify_rollout(path: str, thread_id: object) -> Rollout:
     if not isinstance(project, str) or not os.path.isabs(project):
         raise RolloutError(f"the first record of {path} names no absolute project folder; start a new thread")
     rollout = Rollout(path, thread_id, project)
+    rollout.first_line = first_line
     # A subagent's header names its parent as a fork's does.
     if is_thread_id(header.get("forked_from_id")) and not header.get("parent_thread_id"):
         rollout.forked_from = str(header["forked_from_id"])
@@ -133,9 +136,9 @@ def _is_rollout_of(name: str, thread_id: str) -> bool:
     return name.startswith("rollout-") and name.endswith((f"-{ids}{PLAIN}", f"-{ids}{COMPRESSED}"))
 
 
-def _read_header(path: str) -> dict[str, object]:
+def _read_header(path: str) -> tuple[bytes, dict[str, object]]:
     try:
-        record = json.loads(_first_line(path))
+        record = json.loads(line := _first_line(path))
     except OSError as error:
         raise RolloutError(f"cannot read the rollout {path}: {error.strerror or error}") from error
     except (ValueError, RecursionError):
@@ -143,7 +146,7 @@ def _read_header(path: str) -> dict[str, object]:
     if isinstance(record, dict) and record.get("type") == "session_meta":
         header = record.get("payload")
         if isinstance(header, dict):
-            return header
+            return line, header
     raise RolloutError(f"{path} does not start with a session_meta record; start a new thread")
 
 

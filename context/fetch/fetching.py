@@ -92,7 +92,7 @@ def _fetch(url: Url, wanted: str | None, arguments: FetchAndIndex, call: Call, r
         return f"Cached: {store.described(stored)}, from {minutes:.0f} min ago. `force` fetches it again."
     response = _download(url, caching.conditions(stored) if stored and not arguments.force else {}, call)
     text = "" if response.status == 304 else page_text(response)
-    with writing(project_index(call, create=True), check_cancelled=call.check_cancelled) as db:
+    with writing(project_index(call, create=True), call) as db:
         label, stored = _place(db, url.url, wanted)
         if response.status == 304:
             if stored is None:

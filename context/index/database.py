@@ -1,15 +1,15 @@
 """The SQLite file behind an index: its format, and transactions that wait their turn."""
 
 import os
-import re
 import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
-from ..tool import ToolError
+from ..tool import Call, ToolError
 from .readers import Connection, borrowed
 
 FORMAT = 1
@@ -41,7 +41,9 @@ _creating = threading.Lock()
 
 def _connect(path: Path) -> Connection:
     # SQLite takes a network share only as a path, not as the URI's host.
-    uri = re.sub("^file://(?!/)", "file:////", path.as_uri())
+    uri = path.as_uri()
+    if not uri.startswith("file:///"):
+        uri = uri.replace("file://", "file:////", 1)
     with _creating:
         # mode=rw, because SQLite would create a missing file readable by everyone.
         return sqlite3.connect(
@@ -54,8 +56,7 @@ def _connect(path: Path) -> Connection:
         )
 
 
-def _has_schema(db: sqlite3.Connection, path: Path) -> bool:
-    (version,) = db.execute("PRAGMA user_version").fetchone()
+def _has_schema(version: int, path: Path) -> bool:
     if version > FORMAT:
         raise ToolError(f"{path} was written by a later release (format {version}). Upgrade hookrig.")
     return bool(version)
@@ -67,19 +68,19 @@ def reading(path: Path) -> Iterator[Connection | None]:
     with borrowed(path, _connect) as db:
         if db:
             db.begin_reading()
-        yield db if db and _has_schema(db, path) else None
+        yield db if db and _has_schema(db.format, path) else None
 
 
 def _take_turn(db: sqlite3.Connection, durable: bool, check: Callable[[], None]) -> None:
     # SQLite's own busy timeout cannot be cancelled, and does not cover the switch to WAL.
-    db.execute("PRAGMA busy_timeout = 50")
+    db.executescript("PRAGMA busy_timeout = 50; PRAGMA wal_autocheckpoint = 0")
     deadline = time.monotonic() + WRITE_PATIENCE_S
     while True:
         try:
             # Setting up an empty file is not worth a wait for the disk.
             db.executescript("PRAGMA synchronous = OFF; PRAGMA page_size = 8192; PRAGMA journal_mode = WAL")
             if durable:
-                db.execute("PRAGMA synchronous = NORMAL")
+                db.execute("PRAGMA synchronous = FULL")
             db.execute("BEGIN IMMEDIATE")
             return
         except sqlite3.OperationalError as error:
@@ -92,30 +93,39 @@ def _take_turn(db: sqlite3.Connection, durable: bool, check: Callable[[], None])
 
 
 @contextmanager
-def writing(
-    path: Path,
-    *,
-    durable: bool = True,
-    check_cancelled: Callable[[], None] = lambda: None,
-) -> Iterator[sqlite3.Connection]:
+def writing(path: Path, call: Call, *, durable: bool = True) -> Iterator[sqlite3.Connection]:
     """One transaction: all of it is stored, or none. Only a `durable` one also survives a power cut."""
     _create(path)
-    with closing(_connect(path)) as db:
-        _take_turn(db, durable, check_cancelled)
-        if not _has_schema(db, path):
+    with ExitStack() as cleanup:
+        db = cleanup.enter_context(closing(_connect(path)))
+        _take_turn(db, durable, call.check_cancelled)
+        if not _has_schema(db.execute("PRAGMA user_version").fetchone()[0], path):
             for statement in _SCHEMA:
                 db.execute(statement)
         yield db
         db.execute("COMMIT")
-        _empty_large_log(db, path)
+        if not _has_large_log(path):
+            return
+        cleanup.pop_all()
+    # On Windows the open file would make a purge fail. Without a wait for the disk, there is little to gain.
+    if durable and os.name != "nt":
+        call.after_reply(partial(_empty_log_and_close, db))
+    else:
+        _empty_log_and_close(db)
 
 
-def _empty_large_log(db: sqlite3.Connection, path: Path) -> None:
+def _has_large_log(path: Path) -> bool:
+    try:
+        return os.path.getsize(f"{path}-wal") > _LARGE_LOG_BYTES
+    except OSError:
+        return False
+
+
+def _empty_log_and_close(db: sqlite3.Connection) -> None:
     """While any reader stays connected, the write-ahead log would keep the size of the largest write."""
     # The transaction is safe in the log, so a failure here must not be reported as its own.
-    with suppress(OSError, sqlite3.OperationalError):
-        if os.path.getsize(f"{path}-wal") > _LARGE_LOG_BYTES:
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    with closing(db), suppress(sqlite3.DatabaseError):
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _create(path: Path) -> None:

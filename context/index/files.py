@@ -44,6 +44,14 @@ def stamp(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
+def stamp_at(path: str | os.PathLike[str]) -> str:
+    """Empty where there is no file to look at."""
+    try:
+        return stamp(os.stat(path))
+    except OSError:
+        return ""
+
+
 def read_file(path: str, label: str) -> Document:
     """The file at `path`, which has no links left in it. Raises Skipped, or OSError."""
     status = os.stat(path)

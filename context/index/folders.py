@@ -3,10 +3,10 @@
 import os
 from collections import Counter
 from pathlib import Path
+from typing import Protocol
 
 from pathspec import GitIgnoreSpec
 
-from ..arguments import Index
 from ..tool import Call, ToolError
 from .credentials import has_credential_name, in_credential_folder
 from .files import CREDENTIALS, decode
@@ -19,6 +19,18 @@ _NEVER_ENTERED = frozenset(
 
 # Ignore rules, each with the folder (ending in a separator) that its patterns are relative to.
 Rules = list[tuple[str, GitIgnoreSpec]]
+
+
+class Filters(Protocol):
+    """Both the tool's arguments and the command's options have these."""
+
+    include: list[str]
+    exclude: list[str]
+    extensions: list[str]
+    max_depth: int | None
+    max_files: int | None
+    respect_gitignore: bool
+    follow_symlinks: bool
 
 
 def _rules_in(folder: str, name: str = ".gitignore") -> Rules:
@@ -67,19 +79,19 @@ def _patterns(name: str, patterns: list[str]) -> GitIgnoreSpec:
 class Selection:
     """The files to index below one folder, which has no links left in its path."""
 
-    def __init__(self, folder: Path, arguments: Index, call: Call) -> None:
+    def __init__(self, folder: Path, filters: Filters, call: Call) -> None:
         # Each file's real path, and its name relative to the folder.
         self.files: dict[str, str] = {}
         self.skipped: Counter[str] = Counter()
         # Files and folders (ending in a separator) that .gitignore rules out.
         self.ignored: list[str] = []
-        self._arguments = arguments
+        self._filters = filters
         self._call = call
-        self._include = _patterns("include", arguments.include)
-        self._exclude = _patterns("exclude", arguments.exclude)
-        self._extensions = tuple(f".{extension.lstrip('*.').lower()}" for extension in arguments.extensions)
+        self._include = _patterns("include", filters.include)
+        self._exclude = _patterns("exclude", filters.exclude)
+        self._extensions = tuple(f".{extension.lstrip('*.').lower()}" for extension in filters.extensions)
         self._entered: set[str] = set()
-        rules = _inherited_rules(folder) if arguments.respect_gitignore else []
+        rules = _inherited_rules(folder) if filters.respect_gitignore else []
         waiting = [(str(folder), "", rules)]
         while waiting:
             waiting += reversed(self._enter(*waiting.pop()))
@@ -93,7 +105,7 @@ class Selection:
         self._entered.add(real)
         try:
             entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-            rules = rules + _rules_in(folder) if self._arguments.respect_gitignore else rules
+            rules = rules + _rules_in(folder) if self._filters.respect_gitignore else rules
         except OSError:
             self.skipped["unreadable"] += 1
             return []
@@ -105,7 +117,7 @@ class Selection:
                 continue
             if _is_ignored(rules, entry.path + "/" * is_folder):
                 self.ignored.append(entry.path + os.sep * is_folder)
-            elif entry.is_symlink() and not self._arguments.follow_symlinks:
+            elif entry.is_symlink() and not self._filters.follow_symlinks:
                 self.skipped["links"] += 1
             elif not is_folder:
                 self._take(
@@ -116,20 +128,20 @@ class Selection:
         return below
 
     def _may_enter(self, path: str, name: str) -> bool:
-        deepest = self._arguments.max_depth
+        deepest = self._filters.max_depth
         if deepest is not None and name.count("/") > deepest:
             self.skipped["folders below maxDepth"] += 1
             return False
         return not os.path.exists(os.path.join(path, "pyvenv.cfg"))
 
     def _take(self, path: str, name: str) -> None:
-        if self._arguments.include and not self._include.match_file(name):
+        if self._filters.include and not self._include.match_file(name):
             return
         if self._extensions and not name.lower().endswith(self._extensions):
             return
         if in_credential_folder(path) or has_credential_name(name) or has_credential_name(path):
             self.skipped[CREDENTIALS] += 1
-        elif len(self.files) == self._arguments.max_files:
+        elif len(self.files) == self._filters.max_files:
             self.skipped["past maxFiles"] += 1
         else:
             self.files.setdefault(path, name)

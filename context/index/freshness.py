@@ -9,8 +9,9 @@ from pathlib import Path
 from ..tool import Call
 from . import store
 from .database import writing
-from .files import Skipped, read_file, stamp
+from .files import Skipped, read_file, stamp_at
 from .places import project_index
+from .readers import Connection
 from .store import Source
 
 # A few files are all checked on each search. For more, checking may take this share of the time that passes,
@@ -18,13 +19,6 @@ from .store import Source
 _SWEEP_SHARE = 0.02
 _FEW_FILES = 300
 _next_sweep: dict[Path, float] = {}
-
-
-def _has_changed(path: str, known_stamp: str) -> bool:
-    try:
-        return stamp(os.stat(path)) != known_stamp
-    except OSError:
-        return True
 
 
 def _reread(db: sqlite3.Connection, source: Source) -> None:
@@ -41,25 +35,25 @@ def _reread(db: sqlite3.Connection, source: Source) -> None:
 
 def changed(sources: Iterable[Source]) -> list[str]:
     """The paths of those among the sources that are files, and are not as they were indexed."""
-    return [each.origin for each in sources if each.kind == "file" and _has_changed(each.origin, each.stamp)]
+    return [each.origin for each in sources if each.kind == "file" and stamp_at(each.origin) != each.stamp]
 
 
-def sweep(index: Path, db: sqlite3.Connection | None) -> list[str]:
+def sweep(index: Path, db: Connection | None) -> list[str]:
     """The paths of all changed files in an index, unless it was swept a moment ago."""
     if db is None or time.monotonic() < _next_sweep.get(index, 0):
         return []
-    files = db.execute("SELECT origin, stamp FROM sources WHERE kind = 'file'").fetchall()
+    files = db.look_up("SELECT origin, stamp FROM sources WHERE kind = 'file'")
     started = time.monotonic()
-    paths = [path for path, known_stamp in files if _has_changed(path, known_stamp)]
+    paths = [path for path, known_stamp in files if stamp_at(path) != known_stamp]
     if len(files) > _FEW_FILES:
         _next_sweep[index] = time.monotonic() + (time.monotonic() - started) / _SWEEP_SHARE
     return paths
 
 
 def update(call: Call, paths: list[str]) -> None:
-    with writing(project_index(call, create=True), check_cancelled=call.check_cancelled) as db:
+    with writing(project_index(call, create=True), call) as db:
         for path in paths:
             call.check_cancelled()
             for source in store.select(db, "kind = 'file' AND origin = ?", path):
-                if _has_changed(path, source.stamp):
+                if stamp_at(path) != source.stamp:
                     _reread(db, source)

@@ -5,8 +5,8 @@ import os
 import sqlite3
 from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..arguments import Index
 from ..budget import counted
 from ..tool import Call, ToolError
 from . import store
@@ -17,21 +17,32 @@ from .limits import MAX_FILE_BYTES, MAX_FOLDER_FILES
 from .places import project_index
 from .store import Document
 
+# These two would load msgspec and pathspec, which take longer than indexing a small file.
+if TYPE_CHECKING:
+    from ..arguments import Index
+    from .folders import Filters
 
-def index(arguments: Index, call: Call) -> str:
+
+def index(arguments: "Index", call: Call) -> str:
     if (arguments.content is None) == (not arguments.path):
         raise ToolError("Give either `content` or `path`.")
     if arguments.content is not None:
         return _index_one(_text_document(arguments.content, arguments.source), call)
-    if "\0" in (arguments.path or ""):
+    return index_path(arguments.path or "", arguments.source, arguments, call)
+
+
+def index_path(name: str, label: str | None, filters: "Filters", call: Call) -> str:
+    if "\0" in name:
         raise ToolError("`path` holds a NUL character, which no file name can.")
-    path = Path(os.path.realpath(call.resolve(arguments.path or "")))
+    path = Path(os.path.realpath(call.resolve(name)))
+    if store.storable(str(path)) != str(path):
+        raise ToolError(f"{path} was not indexed: its name is not in UTF-8. Rename it.")
     if path.is_dir():
-        return _index_folder(path, arguments, call)
+        return _index_folder(path, label, filters, call)
     try:
         if has_credential_name(str(path)) or in_credential_folder(str(path)):
             raise Skipped(CREDENTIALS)
-        document = read_file(str(path), arguments.source or _label(path, call))
+        document = read_file(str(path), label or _label(path, call))
     except Skipped as reason:
         raise ToolError(f"{path} was not indexed: {reason}. ctx_execute_file can process any file.") from None
     except OSError as error:
@@ -61,7 +72,7 @@ def _index_one(document: Document, call: Call) -> str:
         call.check_cancelled()
         call.progress(line, lines, document.label)
 
-    with writing(project_index(call, create=True), check_cancelled=call.check_cancelled) as db:
+    with writing(project_index(call, create=True), call) as db:
         outcome, source = store.put(db, document, advance)
     verb = {"added": "Indexed", "updated": "Replaced", "unchanged": "Unchanged:"}[outcome]
     return f"{verb} {store.described(source)}. Query it with ctx_search."
@@ -83,18 +94,17 @@ def _index_file(db: sqlite3.Connection, path: str, label: str, call: Call) -> st
     return store.put(db, document, lambda line: call.check_cancelled())[0]
 
 
-def _index_folder(folder: Path, arguments: Index, call: Call) -> str:
-    # Only a folder needs pathspec, which takes longer to import than a small text takes to index.
+def _index_folder(folder: Path, label: str | None, filters: "Filters", call: Call) -> str:
     from .folders import Selection
 
-    selection = Selection(folder, arguments, call)
+    selection = Selection(folder, filters, call)
     if len(selection.files) > MAX_FOLDER_FILES:
         raise ToolError(
             f"{folder} has over {MAX_FOLDER_FILES:,} files. Narrow it with `include` or `exclude`."
         )
-    prefix = f"{(arguments.source or _label(folder, call)).rstrip('/')}/".removeprefix("./")
+    prefix = f"{store.storable(label or _label(folder, call)).rstrip('/')}/".removeprefix("./")
     outcomes: Counter[str] = Counter()
-    with writing(project_index(call, create=True), check_cancelled=call.check_cancelled) as db:
+    with writing(project_index(call, create=True), call) as db:
         inside, ignored = os.path.join(folder, ""), set(selection.ignored)
         for source in store.select(db, "kind = 'file' AND instr(origin, ?) = 1", inside):
             if source.origin not in selection.files and _is_gone(source.origin, ignored):

@@ -10,6 +10,8 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from ..patterns import lazy
+
 _CODE_SUFFIXES = """bash bat c cc cfc cfm cjs clj cpp cs css cxx dart el ex exs go gradle groovy h hpp hs ini
 java jl js json jsx kt kts lua m mjs ml php pl pm proto ps1 py pyi pyx r rb rs scala scss sh sql svelte swift
 tf toml ts tsx vue xml yaml yml zig zsh"""
@@ -39,7 +41,7 @@ _CODE = r"""(?x)\n(?P<indent>[ \t]{0,8}+)(?:
   | (?<=\n)(?:export[ ])?const[ ](?P<arrow>[\w$]+)[ ]=[ ](?:async[ ])?(?:\(|function)
 )"""
 _PREAMBLE = ("@", "#", "//", "/*", "*")
-_CODE_LINE = re.compile(r"[;{}]\n|\n[ \t]*(?:def|class|import|from|return|if|for) [^\n]*[:)\w]\n(?<![ ]\w\n)")
+_CODE_LINE = lazy(r"[;{}]\n|\n[ \t]*(?:def|class|import|from|return|if|for) [^\n]*[:)\w]\n(?<![ ]\w\n)")
 
 
 class Mark(NamedTuple):
@@ -113,12 +115,12 @@ def _underlined(text: str, rule_start: int, rule: str, styles: dict[str, int]) -
 
 
 def _named(start: int, match: re.Match[str]) -> Mark | None:
-    if match["heading"]:
-        return Mark(start, len(match["hashes"]), match["heading"][:MAX_NAME].rstrip("# "))
-    if match["numbered"]:
-        return Mark(start, match["number"].count("."), match["numbered"][:MAX_NAME])
-    if match["described"]:
-        return Mark(start, DEFINITION + len(match["indent"]), match["described"][:MAX_NAME].strip())
+    if (kind := match.lastgroup) == "heading":
+        return Mark(start, len(match["hashes"]), match[kind][:MAX_NAME].rstrip("# "))
+    if kind == "numbered":
+        return Mark(start, match["number"].count("."), match[kind][:MAX_NAME])
+    if kind == "described":
+        return Mark(start, DEFINITION + len(match["indent"]), match[kind][:MAX_NAME].strip())
     return None
 
 

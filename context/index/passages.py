@@ -1,10 +1,10 @@
 """Cut a text into passages along its structure. Joined again, they give the text."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..patterns import lazy
 from .outline import DEFINITION, Mark, is_code, outline
 
 # What a passage holds, as bits.
@@ -16,9 +16,9 @@ PASSAGE_CHARS = 900
 MAX_PASSAGE_CHARS = 4000
 TITLE_SEPARATOR = " > "
 _TITLE_DEPTH = 4
-_MARKUP = re.compile(r":[a-z:]+:(?=`)|[`*]|\]\([^)]*\)|\[(?=[^\]]*\]\()")
+_MARKUP = lazy(r":[a-z:]+:(?=`)|[`*]|\]\([^)]*\)|\[(?=[^\]]*\]\()")
 # A line typed at a prompt stays with the sentence that announces it.
-COMMAND = re.compile(r"\n[ \xa0]++[#$] ")
+COMMAND = lazy(r"\n[ \xa0]++[#$] ")
 _BREAKS = ("\n\n", "\n", ". ", "。", " ", ",")
 
 Fences = list[tuple[int, int]]
@@ -83,7 +83,8 @@ def _content(piece: str, start: int, fences: Fences) -> int:
         if before and fences[before - 1][1] > start:
             first, last = fences[before - 1]
             return CODE if first <= start and end <= last else CODE | PROSE
-    return CODE | PROSE if ">>> " in piece or "::\n\n" in piece else PROSE
+    # Looking for one character is far quicker than looking for several.
+    return CODE | PROSE if (">" in piece and ">>> " in piece) or "::\n\n" in piece else PROSE
 
 
 def split(text: str, name: str = "") -> Iterator[Passage]:

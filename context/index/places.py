@@ -21,10 +21,9 @@ def project_index(call: Call, *, create: bool = False) -> Path:
 
 
 def thread_index(call: Call, *, create: bool = False) -> Path:
-    assert call.thread
     if create:
         call.thread_folder()
-    return _index_in(data.thread_path(call.thread))
+    return _index_in(call.thread_path)
 
 
 def indexes(call: Call) -> list[Path]:

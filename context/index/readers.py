@@ -23,7 +23,7 @@ _ROW_BYTES = 150
 class Connection(sqlite3.Connection):
     """It remembers look-ups, because the queries of one thread keep coming back to the same words."""
 
-    _version = _room = 0
+    format = _version = _room = 0
 
     def begin_reading(self) -> None:
         self.execute("BEGIN")
@@ -31,6 +31,7 @@ class Connection(sqlite3.Connection):
         if version != self._version or self._room <= 0:
             self._memory: dict[tuple[object, ...], list[Any]] = {}
             self._version, self._room = version, _MEMORY_BYTES
+            (self.format,) = self.execute("PRAGMA user_version").fetchone()
 
     def look_up(self, query: str, *values: object) -> list[Any]:
         """The rows of a query whose first column is text."""

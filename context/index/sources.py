@@ -55,7 +55,11 @@ def usage(path: Path) -> Usage:
         count, size = db.execute(
             "SELECT count(*), total(bytes) FROM sources WHERE kind != 'journal'"
         ).fetchone()
-    return Usage(count, int(size), path.stat().st_size)
+        # Not the file's size, which lags while the newest pages are still in the log.
+        (disk,) = db.execute(
+            "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        ).fetchone()
+    return Usage(count, int(size), disk)
 
 
 def damage(path: Path) -> str | None:

@@ -1,26 +1,25 @@
 """Put sources into an index, take them out and read them back."""
 
 import hashlib
-import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
-from operator import add
 from typing import Literal, NamedTuple
 
 from ...hooks.context.excerpts import clip
 from ..budget import counted
+from ..patterns import lazy
 from .database import count_up, counter
-from .passages import split
+from .passages import TITLE_SEPARATOR, split
 from .words import indexable, marked
 
 Kind = Literal["text", "file", "page", "output", "journal"]
 Outcome = Literal["added", "updated", "unchanged"]
 
 _BATCH = 400
-_SUFFIXES = re.compile(r"(\.[A-Za-z]{1,4}){1,2}$")
+_SUFFIXES = lazy(r"(\.[A-Za-z]{1,4}){1,2}$")
 
 
 class Document(NamedTuple):
@@ -82,12 +81,20 @@ def topic(label: str) -> str:
     return _SUFFIXES.sub("", "/".join(label.split("/")[-2:]))
 
 
-def _word_rows(label: str, rows: list[tuple[int, str, str]]) -> Iterator[tuple[int, bytes]]:
+def _word_rows(label: str, rows: list[tuple[int, str, str]]) -> list[tuple[int, bytearray]]:
     """From each passage's id, title and text, its id and its words."""
     numbers, titles, texts = zip(*rows, strict=True)
     about = topic(label)
-    in_titles = map(marked, indexable([f"{about} {title}" for title in titles]))
-    return zip(numbers, map(add, indexable(texts), in_titles), strict=True)
+    paths = [(about, *title.split(TITLE_SEPARATOR)) for title in titles]
+    # Most of a title is the sections around it, which its neighbours share.
+    names = set().union(*paths)
+    words_of = dict(zip(names, marked(names), strict=True)).__getitem__
+    # sqlite3 binds a bytearray at once, but first looks for an adapter for bytes, as it does for a bool.
+    join = bytearray().join
+    return [
+        (number, join([body, *map(words_of, path)]))
+        for number, body, path in zip(numbers, indexable(texts), paths, strict=True)
+    ]
 
 
 def remove(db: sqlite3.Connection, source: Source) -> None:
@@ -110,7 +117,10 @@ def _add_passages(
 ) -> tuple[int, int]:
     first = number = counter(db, "next passage")
     passages = split(document.text, document.origin if document.kind == "file" else document.label)
-    while batch := [(index, *passage) for index, passage in enumerate(islice(passages, _BATCH), number)]:
+    while batch := [
+        (index, line, content, int(opens), title, text)
+        for index, (line, content, opens, title, text) in enumerate(islice(passages, _BATCH), number)
+    ]:
         db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", batch)
         rows = _word_rows(document.label, [(row[0], row[4], row[5]) for row in batch])
         db.executemany("INSERT INTO words (rowid, body) VALUES (?, ?)", rows)

@@ -10,19 +10,22 @@ import unicodedata
 from collections.abc import Iterable
 from operator import add
 
+from ..patterns import lazy
+
 # Scripts that put no spaces between words (Thai, kana, Han), and Hangul, whose words carry particles. The
 # class is written as what it leaves out, which compiles in a tenth of the time.
 _UNSPACED = (
     r"[^\x00-\u0e00\u0e4f-\u3004\u3006-\u3040\u30fb\u3100-\u33ff\ua000-\uabff\ud7a4-\U0001ffff"
     r"\U000323b0-\U0010ffff]"
 )
-UNSPACED_RUN = re.compile(f"({_UNSPACED}+)")
-_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+UNSPACED_RUN = lazy(f"({_UNSPACED}+)")
+_BEYOND_ALPHABETS = lazy(r"[^\x00-\u0e00]")
+_NON_ASCII = lazy(r"[^\x00-\x7f]+")
 # Text is wrapped in the middle of such words.
-_WRAPPED = re.compile(r"\n(?<=[^\x00-\u0e00]\n)[ \t]*(?=[^\x00-\u0e00])")
-_NAME_PART = re.compile(rb"[A-Z]+(?=[A-Z][a-z]{2})|[A-Z]*[^A-Z]+|[A-Z]+")
+_WRAPPED = lazy(r"\n(?<=[^\x00-\u0e00]\n)[ \t]*(?=[^\x00-\u0e00])")
+_NAME_PART = lazy(rb"[A-Z]+(?=[A-Z][a-z]{2})|[A-Z]*[^A-Z]+|[A-Z]+")
 # A name's second part, in text reduced to `A`, `a` and space. A literal start makes this ten times faster.
-_SHAPE_HUMP = re.compile(rb"A(?:(?<=aA)|(?<=AA)(?=aa))[Aa]*")
+_SHAPE_HUMP = lazy(rb"A(?<=[Aa]A)(?:(?<=aA)|aa)[^ ]*+")
 # No text holds these bytes. They pass for a name with a hump, so that they also divide the names of texts.
 _DIVIDER = b"\xfe\xff"
 _TO_SHAPE = (
@@ -71,10 +74,14 @@ def _paired(match: re.Match[str]) -> str:
     return f" {' '.join(pairs(match[0]))} {match[0][-1]} "
 
 
+def _with_pairs(text: str) -> str:
+    return UNSPACED_RUN.sub(_paired, text) if _BEYOND_ALPHABETS.search(text) else text
+
+
 def humped_names(data: bytes) -> list[bytes]:
     shape = data.translate(_TO_SHAPE)
-    spans = map(re.Match.span, _SHAPE_HUMP.finditer(shape))
-    return [data[shape.rfind(b" ", 0, start) + 1 : end] for start, end in spans]
+    ends = map(re.Match.end, _SHAPE_HUMP.finditer(shape))
+    return [data[shape.rfind(b" ", 0, end) + 1 : end] for end in ends]
 
 
 def name_parts(name: bytes) -> bytes:
@@ -84,17 +91,19 @@ def name_parts(name: bytes) -> bytes:
 
 def indexable(texts: Iterable[str]) -> list[bytes]:
     """What to hand to SQLite for each text: itself, followed by the parts of each camelCase name in it."""
-    encoded = [
-        (text if text.isascii() else UNSPACED_RUN.sub(_paired, text)).encode() for text in map(plain, texts)
-    ]
+    encoded = [(text if text.isascii() else _with_pairs(plain(text))).encode() for text in texts]
     # One pass over all the texts takes half as long as one over each.
     names = humped_names((b" %b " % _DIVIDER).join(encoded))
-    return list(map(b" ".join, zip(encoded, name_parts(b" ".join(names)).split(_DIVIDER), strict=False)))
+    distinct = set(names)
+    parts = dict(zip(distinct, name_parts(b"\n".join(distinct)).split(b"\n"), strict=False))
+    added = b" ".join(map(parts.__getitem__, names)).split(_DIVIDER)
+    return list(map(b" ".join, zip(encoded, added, strict=False)))
 
 
-def marked(title: bytes) -> bytes:
-    """An indexable title, with the mark before each word."""
-    return _SPACED_MARK.join([b"", *title.translate(_TO_WORDS).split()])
+def marked(titles: Iterable[str]) -> list[bytes]:
+    """What `indexable` gives, with the mark before each word."""
+    joined = (b" %b " % _DIVIDER).join(indexable(titles))
+    return _SPACED_MARK.join([b"", *joined.translate(_TO_WORDS).split()]).split(_SPACED_MARK + _DIVIDER)
 
 
 def encoded_words(text: str) -> list[bytes]:

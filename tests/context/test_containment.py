@@ -25,9 +25,9 @@ while not os.path.exists("finish"):
     time.sleep(0.01)
 """
 # A keeper as it runs where orphans cannot be adopted, which is macOS.
-WITHOUT_ADOPTION = """from hookrig.context.execution import posix
+WITHOUT_ADOPTION = """from hookrig.context.execution import keepers
 from hookrig.context.cli import main
-posix.START_KEEPER = posix.START_KEEPER.replace("main()", "main(adopt=False)")
+keepers.START_KEEPER = keepers.START_KEEPER.replace("main()", "main(adopt=False)")
 main()"""
 
 

@@ -94,3 +94,23 @@ def test_bash_completes_commands_and_options(sandbox):
 
 def test_an_unset_variable_does_not_purge_the_current_project(sandbox):
     assert "empty" in run_command(sandbox, "purge", "--yes", "--project", "", status=2)
+
+
+def test_the_index_command_applies_its_filters_and_refuses_senseless_ones(sandbox):
+    for name in ("a.md", "b.txt", "c.py", "d.rst"):
+        (sandbox.cwd / name).write_text("The okapi is shy.\n", encoding="utf-8")
+    (sandbox.cwd / ".gitignore").write_text("a.md\n", encoding="utf-8")
+    filters = ["index", ".", "--ext", ".md,.txt", "--ext", "py", "--exclude", "c.*"]
+    assert "Indexed 1 file " in run_command(sandbox, *filters)
+    assert "Indexed 2 files " in run_command(sandbox, *filters, "--no-gitignore")
+    assert "0 is less than 1" in run_command(sandbox, *filters, "--max-files", "0", status=2)
+
+
+def test_indexing_a_file_loads_no_heavy_library(sandbox):
+    (sandbox.cwd / "a.md").write_text("The okapi is shy.\n", encoding="utf-8")
+    sandbox.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    imported = {
+        line.rpartition("|")[2].strip() for line in run_command(sandbox, "index", "a.md").splitlines()
+    }
+    assert "sqlite3" in imported
+    assert not imported & {"msgspec", "pathspec", "rich", "charset_normalizer"}

@@ -27,6 +27,14 @@ def project_index(sandbox):
     return path
 
 
+def log_is_empty(sandbox):
+    """After a large write, the server moves the log into the index once it has replied."""
+    try:
+        return not project_index(sandbox).with_name("index.db-wal").stat().st_size
+    except FileNotFoundError:
+        return True
+
+
 def test_eight_servers_write_to_a_new_index_and_lose_nothing(sandbox):
     with ExitStack() as stack:
         clients = [stack.enter_context(Client(sandbox)) for _ in range(8)]
@@ -80,6 +88,15 @@ def test_a_kill_during_indexing_leaves_the_previous_content_whole(sandbox):
         assert "".join(text for (text,) in db.execute("SELECT text FROM passages")) == old + "It goes on."
 
 
+def test_a_kill_right_after_the_reply_loses_nothing(sandbox):
+    text = "".join(f"Line {number} about the okapi.\n" for number in range(50_000))
+    with Client(sandbox) as client:
+        assert not client.call("ctx_index", content=text, source="manual").failed
+        client.process.kill()
+    with Client(sandbox) as client:
+        assert "Line 49999 about" in client.call("ctx_search", queries=["okapi 49999"]).text
+
+
 def test_a_purge_by_one_server_is_seen_by_another_that_has_just_searched(sandbox):
     with Client(sandbox) as one, Client(sandbox) as other:
         one.call("ctx_index", content="The okapi hides.")
@@ -117,6 +134,7 @@ def test_a_server_sees_what_another_adds_after_it_has_looked(sandbox):
 def test_damage_under_a_running_server_gives_a_clear_error(sandbox):
     with Client(sandbox) as client:
         client.call("ctx_index", content="The okapi hides.\n\n" * 40_000)
+        wait_until(lambda: log_is_empty(sandbox))
         client.call("ctx_search", queries=["okapi"])
         path = project_index(sandbox)
         with path.open("r+b") as file:
@@ -135,6 +153,7 @@ def test_a_large_write_leaves_no_large_log_while_a_reader_is_connected(sandbox):
         client.call("ctx_index", content="first")
         client.call("ctx_search", queries=["first"])
         client.call("ctx_index", content=text)
+        wait_until(lambda: log_is_empty(sandbox))
         assert sum(path.stat().st_size for path in data_files(sandbox)) < 2.5 * len(text)
 
 

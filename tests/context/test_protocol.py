@@ -190,6 +190,14 @@ def test_a_thread_that_was_verified_is_checked_again(client):
     assert not client.call("ctx_stats").failed
 
 
+def test_a_first_record_that_is_rewritten_in_place_is_noticed(client):
+    time.sleep(0.1)
+    assert not client.call("ctx_stats").failed
+    (rollout,) = client.sandbox.codex_home.rglob(f"rollout-*{client.thread}.jsonl")
+    rollout.write_bytes(rollout.read_bytes().replace(client.thread.encode(), str(uuid.uuid4()).encode()))
+    assert "belongs to" in client.call("ctx_stats").text
+
+
 def test_the_official_client_calls_every_tool(sandbox, page):
     mcp = pytest.importorskip("mcp")
     project = sandbox.root / "named"
