@@ -9,6 +9,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from urllib.parse import quote, unquote
 
+from ..generator.matchers import matcher_selects
 from .app_server import list_hooks, start_app_server
 from .codex_binary import codex_version
 from .codex_confinement import (
@@ -42,7 +43,7 @@ class _Thread:
     seen: list[Item] = field(default_factory=list)
     turn: str = ""
     busy: bool = False
-    # How many SessionEnd hooks Codex has started.
+    # How many SessionEnd hooks Codex will run. Its announcements of them can be lost like their reports.
     ending_hooks: int = 0
     ephemeral: bool = False
     archived: bool = False
@@ -93,13 +94,15 @@ class CodexEngine:
             reply = self._request("thread/fork", threadId=origin, **params)
         else:
             reply = self._request("thread/start", ephemeral=ephemeral, sessionStartSource=source, **params)
+        hooks = list_hooks(self._server, self._sandbox.cwd)["hooks"]
         labels = {
             hook["displayOrder"]: hook.get("command") or f"mcp_tool {hook.get('server')}/{hook.get('tool')}"
-            for hook in list_hooks(self._server, self._sandbox.cwd)["hooks"]
+            for hook in hooks
         }
         thread: str = reply["thread"]["id"]
         seen = self._threads[origin].seen if origin else []
-        self._threads[thread] = _Thread(labels, seen=seen, ephemeral=ephemeral)
+        ending_hooks = sum(map(self._runs_at_the_end, hooks))
+        self._threads[thread] = _Thread(labels, seen=seen, ephemeral=ephemeral, ending_hooks=ending_hooks)
         return thread
 
     def prompt(self, thread: str, text: str, asks: bool) -> Step:
@@ -179,6 +182,11 @@ class CodexEngine:
         self._server.close()
         self._model.close()
 
+    def _runs_at_the_end(self, hook: Message) -> bool:
+        is_trusted = self._trust == "bypass" or hook["trustStatus"] in ("trusted", "managed")
+        is_selected = hook["eventName"] == "sessionEnd" and matcher_selects(hook.get("matcher"), "other")
+        return is_selected and is_trusted and bool(hook["enabled"])
+
     def _request(self, method: str, **params: object) -> Message:
         reply: Message = self._server.request(method, params, self._deadline())
         return reply
@@ -252,8 +260,6 @@ class CodexEngine:
             return
         state = self._threads.setdefault(params["threadId"], _Thread(busy=True))
         match message["method"]:
-            case "hook/started" if params["run"]["eventName"] == "sessionEnd":
-                state.ending_hooks += 1
             case "hook/completed":
                 state.runs.append(params["run"])
             case "item/completed" if params["item"].get("id") == state.marker:

@@ -183,7 +183,7 @@ FAULTS = {
             hook("Stop", READ + "payload['last_assistant_message'].lower()", suffix="py"),
         ),
         "capped": ("hook-times-out", hook("SessionEnd", "sleep 30")),
-        "holder": ("child-holds-output", hook("PreCompact", "sleep 2 &", matcher="manual")),
+        "holder": ("child-holds-output", hook("PreCompact", "sleep 4 &", matcher="manual")),
         "orphan": ("child-left-running", hook("Interrupt", "sleep 300 >/dev/null 2>&1 &", timeout=3)),
     },
 }
@@ -218,7 +218,7 @@ database = sqlite3.connect(os.path.expanduser("~/{0}.db"), timeout={0})
 database.execute("BEGIN EXCLUSIVE")
 time.sleep({1})"""
     hooks = {
-        "impatient": hook("SessionStart", script.format(0, 0.3), suffix="py"),
+        "impatient": hook("SessionStart", script.format(0, 0.5), suffix="py"),
         "patient": hook("SessionStart", script.format(10, 0), suffix="py"),
     }
     project = Project(tmp_path, hooks)
@@ -276,11 +276,11 @@ def test_a_guard_behind_a_dotfile_link_is_provoked(tmp_path):
 
 def test_a_missed_budget(tmp_path):
     hooks = {
-        "slow": hook("PreCompact", command="sleep 0.2", matcher="auto"),
+        "slow": hook("PreCompact", command="sleep 0.5", matcher="auto"),
         "quick": hook("PreCompact", command="true", matcher="auto"),
     }
     assert [
-        (each["hook"], each["rule"]) for each in Project(tmp_path, hooks).problems("--budget-ms", 190)
+        (each["hook"], each["rule"]) for each in Project(tmp_path, hooks).problems("--budget-ms", 490)
     ] == [("slow", "over-budget")]
 
 

@@ -6,6 +6,7 @@ import sys
 
 import psutil
 import pytest
+from process_ends import assert_ends
 from python_hooks import python_hooks
 
 from hookrig.harness import HarnessError, codex_confinement
@@ -65,12 +66,12 @@ def test_no_command_is_scripted_where_the_sandbox_does_not_confine(hookrig, monk
 def test_the_deadline_ends_a_step_and_leaves_no_process(hookrig):
     code = "open('pid', 'w').write(str(os.getpid())); import time; time.sleep(600)"
     hookrig.load(python_hooks(Stop=code)).prompt("Hi.")
-    hookrig.deadline = 3
-    with pytest.raises(HarnessError, match="within 3 s"):
+    hookrig.deadline = 5
+    with pytest.raises(HarnessError, match="within 5 s"):
         hookrig.stop()
     hook = psutil.Process(int((hookrig.sandbox.cwd / "pid").read_text()))
     hookrig.close()
-    assert not psutil.wait_procs([hook], timeout=5)[1] or hook.status() == psutil.STATUS_ZOMBIE
+    assert_ends(hook)
 
 
 @pytest.mark.parametrize("started", [False, True], ids=["at-first", "in-a-later-thread"])

@@ -8,6 +8,7 @@ import threading
 
 import pytest
 from config_cases import config_cases
+from lost_reports import until_reported
 
 from hookrig.generator.hookfile import read_hook_file
 from hookrig.generator.trust import trust_key
@@ -142,7 +143,7 @@ def test_matchers_select_what_they_select_in_codex(binary, tmp_path):
                 rig.subagent("look around"),
             ]
             rig.stop()
-            steps.append(rig.end())
+            steps.append(until_reported(rig.end))
         selected[engine] = [sorted((run.event, run.command) for run in step.runs) for step in steps]
     assert selected["replay"] == selected["codex"]
     assert ("PreToolUse", "exit 0 # ^Edit$") in selected["codex"][2]

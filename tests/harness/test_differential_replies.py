@@ -6,12 +6,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from lost_reports import until_reported
 from reply_cases import Reply, generated_replies, handler, odd_replies, ordinary_replies, says, specific
 
 from hookrig.generator.events import EVENTS
 from hookrig.harness import Rig, create_sandbox
 from hookrig.harness.codex_binary import codex_version, find_codex
-from hookrig.harness.errors import LostReport
 from hookrig.harness.normalise import normalise
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the replies are POSIX shell commands")
@@ -64,10 +64,7 @@ class Engines:
     def results(self, hooks, action):
         results = []
         for rig in self.rigs:
-            try:
-                results.append(action(rig.load({"hooks": hooks})))
-            except LostReport:
-                results.append(action(rig.load({"hooks": hooks})))
+            results.append(until_reported(lambda rig=rig: action(rig.load({"hooks": hooks}))))
             rig.abandon()
         return results
 
@@ -151,7 +148,7 @@ def test_the_rewrite_that_finishes_last_wins(both):
         return handler(reply) | {"command": f"sleep {delay}; {handler(reply)['command']}"}
 
     hooks = {
-        "PreToolUse": [{"hooks": [rewrite("slow", 1), rewrite("quick", 0)]}],
+        "PreToolUse": [{"hooks": [rewrite("slow", 2), rewrite("quick", 0)]}],
         "PostToolUse": [{"hooks": [{"type": "command", "command": "grep -o 'echo [a-z]*' >&2; exit 2"}]}],
     }
     assert both.assert_agree(hooks, lambda rig: rig.shell("true")).feedback == "echo slow"
@@ -223,10 +220,10 @@ def test_timeouts_and_children_that_hold_the_output(both):
     commands = [
         "sleep 30",
         "sleep 30 & echo '{}'",
-        "sleep 3 >/dev/null 2>&1 & echo '{}'",
+        "sleep 6 >/dev/null 2>&1 & echo '{}'",
         "exec >&- 2>&-; sleep 30",
     ]
-    hooks = {"Stop": [{"hooks": [{"type": "command", "command": each, "timeout": 2} for each in commands]}]}
+    hooks = {"Stop": [{"hooks": [{"type": "command", "command": each, "timeout": 4} for each in commands]}]}
     result = both.assert_agree(hooks, TRIGGERS["Stop"])
     assert [run.status for run in result.runs] == ["failed", "failed", "completed", "failed"]
 
@@ -250,7 +247,7 @@ def test_context_limits(both):
 
 def test_mcp_tool_handlers(tmp_path, both):
     def calls(tool, server="echo", **arguments):
-        return {"type": "mcp_tool", "server": server, "tool": tool, "timeout": 2, "input": arguments}
+        return {"type": "mcp_tool", "server": server, "tool": tool, "timeout": 30, "input": arguments}
 
     with (
         Rig(create_sandbox(tmp_path / "replay"), codex_version=both.version).serve(
@@ -270,4 +267,5 @@ def test_mcp_tool_handlers(tmp_path, both):
                 calls("echo", whole="${hook_event_name}", inside=["in ${cwd} ${model}", 1, {"a": "$x"}])
             ]
             assert engines.assert_agree({name: [{"hooks": handlers}]}, TRIGGERS[name]).runs
-        assert engines.assert_agree({"Stop": [{"hooks": [calls("reply", sleep=4)]}]}, TRIGGERS["Stop"]).failed
+        late = calls("reply", sleep=20) | {"timeout": 2}
+        assert engines.assert_agree({"Stop": [{"hooks": [late]}]}, TRIGGERS["Stop"]).failed

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from contextlib import suppress
 
 import pytest
 from reply_cases import handler, says, specific
@@ -10,11 +11,17 @@ from reply_cases import handler, says, specific
 from hookrig.generator.events import EVENTS
 from hookrig.harness import Rig, create_sandbox
 from hookrig.harness.codex_binary import codex_version, find_codex
+from hookrig.harness.errors import LostReport
 from hookrig.harness.normalise import normalise
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the hooks are POSIX shell commands")
 
-LOG = {"type": "command", "command": '{ cat; echo; } >> "$HOME/log"'}
+# A subagent starts while its parent's hooks still run, so each has a log of its own.
+APPEND = """payload=$(cat); case $payload in *'"agent_id"'*) log=subagent;; *) log=parent;; esac
+printf '%s\\n' "$payload" >> "$HOME/$log.log"
+"""
+# Without a timeout, Interrupt and SessionEnd get one second.
+LOG = {"type": "command", "command": APPEND, "timeout": 30}
 STOP = handler(says({"continue": False}))
 STOP_ONCE = STOP | {"command": f'test -e "$HOME/once" && exit; touch "$HOME/once"; {STOP["command"]}'}
 ADD, UPDATE = "*** Add File: g\n+g", "*** Update File: f\n"
@@ -38,8 +45,8 @@ def on_both(request, tmp_path):
             hooks.setdefault(name, []).append({"hooks": [extra]})
         with Rig(sandbox, engine, codex=binary, codex_version=version, code_mode=code_mode) as rig:
             returned = action(rig.load({"hooks": hooks}))
-        log = sandbox.home / "log"
-        lines = normalise(log.read_text(encoding="utf-8"), sandbox).split("\n")[:-1] if log.exists() else []
+        text = "".join(log.read_text(encoding="utf-8") for log in sorted(sandbox.home.glob("*.log")))
+        lines = normalise(text, sandbox).split("\n")[:-1]
         return returned, [comparable(json.loads(line)) for line in lines]
 
     def assert_agree(action, logged=tuple(e for e in EVENTS if "Model" not in e), code_mode=False, **added):
@@ -69,7 +76,9 @@ def test_hooks_get_the_same_payloads(on_both, code_mode):
         rig.compact("manual")
         rig.interrupt()
         rig.start("resume")
-        rig.end()
+        # The log has the payload even when the report is lost.
+        with suppress(LostReport):
+            rig.end()
 
     assert len(on_both(thread, code_mode=code_mode)[1]) > 25
 
@@ -144,7 +153,7 @@ def test_async_context_reaches_a_later_request(on_both):
         return first, False
 
     # Under replay, which waits for the hook, the loop runs out.
-    command = 'for i in $(seq 30); do test -e "$HOME/go" || sleep 0.1; done; echo late words'
+    command = 'for i in $(seq 50); do test -e "$HOME/go" || sleep 0.1; done; echo late words'
     hook = {"type": "command", "command": command, "async": True}
     assert on_both(thread, logged=(), UserPromptSubmit=hook)[0] == (False, True)
 

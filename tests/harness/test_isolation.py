@@ -13,6 +13,7 @@ import pytest
 from checked_projects import PYTHON, ROOT, Project, git, hook, needs_posix, write_files
 from hypothesis import given
 from hypothesis import strategies as st
+from process_ends import assert_ends
 
 from hookrig.harness.isolation.policy import Policy
 from hookrig.harness.isolation.redirects import Redirects
@@ -102,7 +103,7 @@ for name, attempt in attempts.items():
 
 @pytest.mark.parametrize("isolation", [CONFINING[0], "none"])
 def test_no_child_survives(tmp_path, isolation):
-    child = f"import os, time; os.setsid(); time.sleep(60) # {tmp_path.name}"
+    child = f"import os, time; os.setsid(); time.sleep(600) # {tmp_path.name}"
     script = f"{PYTHON} -c {shlex.quote(child)} >/dev/null 2>&1 &"
     project = Project(tmp_path, {"starter": hook("SessionStart", script), "next": hook("Stop", "true")})
     done = project.hookrig("run", ".", "--payload", "stop", "--isolation", isolation)
@@ -110,7 +111,8 @@ def test_no_child_survives(tmp_path, isolation):
         pytest.skip(done.stderr.strip())
     assert done.returncode == 0
     left = [each for each in psutil.process_iter(["cmdline"]) if child in (each.info["cmdline"] or ())]
-    assert psutil.wait_procs(left, timeout=20)[1] == []
+    for process in left:
+        assert_ends(process)
 
 
 def test_a_child_is_found_while_it_starts(tmp_path):

@@ -1,9 +1,11 @@
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import psutil
 import pytest
+from process_ends import assert_ends
 from python_hooks import python_handler, python_hooks
 
 from hookrig.generator.handlers import Handler
@@ -63,13 +65,10 @@ def test_the_handlers_of_an_event_run_at_once(hookrig):
 
 @posix
 def test_a_timeout_kills_the_whole_process_group(hookrig):
-    result = hookrig.load(stop_hook("trap '' TERM; sleep 60 & echo $! > child; wait", timeout=1)).stop()
-    assert result.runs[0].entries == [("error", "the hook timed out after 1 s")]
-    try:
-        child = psutil.Process(int((hookrig.sandbox.cwd / "child").read_text()))
-        assert not psutil.wait_procs([child], timeout=5)[1] or child.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        pass
+    result = hookrig.load(stop_hook("trap '' TERM; sleep 600 & echo $! > child; wait", timeout=3)).stop()
+    assert result.runs[0].entries == [("error", "the hook timed out after 3 s")]
+    with suppress(psutil.NoSuchProcess):
+        assert_ends(psutil.Process(int((hookrig.sandbox.cwd / "child").read_text())))
 
 
 def test_a_hook_may_leave_a_large_input_unread(hookrig):

@@ -1,5 +1,6 @@
 """Lint's reading of command lines, each verdict confirmed by a real shell."""
 
+import re
 import shutil
 from dataclasses import replace
 
@@ -157,7 +158,8 @@ def declare(sandbox, *arguments, **fields):
 
 
 def runs(shell, command, sandbox):
-    return b"ran" in run_in_shell(shell, command, sandbox).stdout
+    # A printed path may hold these letters too, as in a user's name.
+    return bool(re.search(rb"\bran\b", run_in_shell(shell, command, sandbox).stdout))
 
 
 @pytest.mark.parametrize("command", SOUND)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from process_ends import assert_ends
 from python_hooks import python_handler, python_hooks
 
 from hookrig.harness import HarnessError
@@ -186,7 +187,7 @@ def test_what_a_hook_left_running_ends_with_the_rig(hookrig):
     hookrig.load({"hooks": {"SessionStart": [{"hooks": [handler]}]}})
     child = psutil.Process(int(hookrig.start().context))
     hookrig.close()
-    assert not psutil.wait_procs([child], timeout=2)[1] or child.status() == psutil.STATUS_ZOMBIE
+    assert_ends(child)
 
 
 def test_an_mcp_result_without_content_is_refused(hookrig):
@@ -205,9 +206,21 @@ def test_a_lost_session_end_report_is_not_taken_for_no_hook(hookrig, monkeypatch
     deliver = RpcProcess._deliver
 
     def lose_reports(self, message):
-        if message.get("method") != "hook/completed":
+        if not message.get("method", "").startswith("hook/"):
             deliver(self, message)
 
     monkeypatch.setattr(RpcProcess, "_deliver", lose_reports)
     with pytest.raises(HarnessError, match="before it reported its SessionEnd hooks"):
         hookrig.load(python_hooks(SessionEnd="")).end()
+
+
+@pytest.mark.hookrig(engine="codex")
+@pytest.mark.parametrize("obstacle", ["untrusted", "switched off"])
+def test_no_report_is_awaited_from_a_hook_that_codex_does_not_run(hookrig, obstacle):
+    hookrig.load(python_hooks(SessionEnd=""))
+    if obstacle == "untrusted":
+        hookrig.trust = "config"
+    else:
+        key = json.dumps(f"{hookrig.sandbox.codex_home / 'hooks.json'}:session_end:0:0")
+        (hookrig.sandbox.codex_home / "config.toml").write_text(f"[hooks.state.{key}]\nenabled = false")
+    assert hookrig.end().runs == []

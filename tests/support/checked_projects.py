@@ -31,7 +31,9 @@ def write_files(folder, files):
 
 def git(folder, *arguments):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
-    subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
+    # Newer versions go on tidying the repository in the background after a commit.
+    still = ["-c", "maintenance.auto=false", "-c", "gc.auto=0"]
+    subprocess.run(["git", *identity, *still, *arguments], cwd=folder, check=True, capture_output=True)
 
 
 class Project:
