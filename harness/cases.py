@@ -15,7 +15,7 @@ from .errors import HarnessError
 from .normalise import normalise
 from .results import Result, Status
 from .rig import Rig
-from .sandbox import LAYOUTS
+from .sandbox import KNOWN_LAYOUTS
 from .scenario import Source, Trigger
 
 ACTIONS = (
@@ -117,8 +117,10 @@ def _validate(case: Case, cases: Cases) -> None:
                 f"case {case.name!r} has an empty `expect`; fill it, or remove it for a snapshot"
             )
     layouts = case.layouts or cases.layouts
-    if isinstance(layouts, list) and (unknown := set(layouts) - LAYOUTS.keys()):
-        raise ValueError(f"there is no layout called {unknown.pop()!r}; choose from {', '.join(LAYOUTS)}")
+    if isinstance(layouts, list) and (unknown := set(layouts) - KNOWN_LAYOUTS.keys()):
+        raise ValueError(
+            f"there is no layout called {unknown.pop()!r}; choose from {', '.join(KNOWN_LAYOUTS)}"
+        )
 
 
 def _test_function(name: str, case: Case, cases: Cases, folder: Path) -> Callable[..., None]:

@@ -12,7 +12,7 @@ from ..generator.handlers import Handler
 from ..generator.hookfile import HookFile, parse_hook_file
 from .errors import HarnessError
 from .plugin_layout import with_plugin_variables
-from .sandbox import LAYOUTS, Sandbox
+from .sandbox import Sandbox, find_layout
 from .sandbox_config import config_folders, edit_config, merged_table, read_config, replace_file
 from .targets import Target, find_targets
 
@@ -65,13 +65,15 @@ def _copy_surroundings(target: Target, sandbox: Sandbox, copies: set[Path]) -> d
     from .isolation.blueprint import draw_blueprint
     from .isolation.trees import create
 
-    blueprint = draw_blueprint(target, network=False)
+    blueprint, layout = draw_blueprint(target, network=False), find_layout(sandbox.layout)
     plugin = sandbox.codex_home / "plugins" / "cache" / "local" / target.root.name
     places = {"project": sandbox.project, "home": sandbox.home, "codex": sandbox.codex_home, "plugin": plugin}
     # An earlier load's script must not stand in for this one's of the same name.
     while copies:
         replace_file(sandbox, copies.pop(), None)
     for key, entry in blueprint.plan.entries.items():
+        if not layout.repository and key.split("/")[:2] == ["project", ".git"]:
+            continue
         area, _, rest = key.partition("/")
         path = places[area] / rest
         # What the test has already written wins. The repository's own HEAD replaces the empty one's.
@@ -79,7 +81,7 @@ def _copy_surroundings(target: Target, sandbox: Sandbox, copies: set[Path]) -> d
             create(entry, str(path), share=True)
             if key != "project/.git/HEAD" and (path.is_symlink() or path.is_file()):
                 copies.add(path)
-    sandbox.cwd = sandbox.project / blueprint.start / LAYOUTS[sandbox.layout].subfolder
+    sandbox.cwd = sandbox.project / blueprint.start / layout.subfolder
     sandbox.cwd.mkdir(parents=True, exist_ok=True)
     variables = target.variables(sandbox.codex_home / "plugins" / "data" / target.root.name, plugin)
     for folder in variables.values():

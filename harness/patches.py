@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..hooks.patch_format import Section, read_sections
 from .patch_hunks import apply_hunks
 from .sandbox import Sandbox
 
-_HEADER = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)$\n?", re.MULTILINE)
 _HEREDOC = re.compile(r"""\A<<(['"]?)EOF\1\n(.*)\nEOF\Z""", re.DOTALL)
 # Codex's sandbox keeps these folders of a project read-only.
 _PROTECTED = (".git", ".codex", ".agents")
@@ -31,15 +31,12 @@ class Change:
 def apply_patch(text: str, sandbox: Sandbox) -> list[Change]:
     """Make every change, or none."""
     text = _HEREDOC.sub(r"\2", text.replace("\r\n", "\n").strip())
-    body = re.fullmatch(r"\s*\*\*\* Begin Patch\s*\n\s*(.*)\*\*\* End Patch\s*", text, re.DOTALL)
-    before, *parts = _HEADER.split(body[1]) if body else [""]
-    if before.strip() or not parts:
+    body = re.fullmatch(r"\s*\*\*\* Begin Patch\s*\n\s*(.*)\n[ \t]*\*\*\* End Patch\s*", text, re.DOTALL)
+    before, sections = read_sections(body[1] if body else "")
+    if "".join(before).strip() or not sections:
         raise PatchError("a patch is `*** Begin Patch`, one or more file sections, and `*** End Patch`")
     try:
-        changes = [
-            _plan(action, name.strip(), section.split("\n")[:-1], sandbox)
-            for action, name, section in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
-        ]
+        changes = [_plan(section, sandbox) for section in sections]
         if len({change.path for change in changes}) < len(changes):
             raise PatchError("a file may have only one section")
         for change in changes:
@@ -49,22 +46,20 @@ def apply_patch(text: str, sandbox: Sandbox) -> list[Change]:
     return changes
 
 
-def _plan(action: str, name: str, lines: list[str], sandbox: Sandbox) -> Change:
+def _plan(section: Section, sandbox: Sandbox) -> Change:
+    name, lines = section.name, section.lines
     path = _inside_project(name, sandbox)
-    if action == "Add":
+    if section.action == "add":
         if not all(line.startswith("+") for line in lines):
             raise PatchError(f"each line of the new file {name} must start with +")
         return Change("add", name, path, "".join(line[1:] + "\n" for line in lines))
     old = path.read_bytes().decode()
-    if action == "Delete":
+    if section.action == "delete":
         if any(lines):
             raise PatchError(f"no lines may follow the deletion of {name}")
         return Change("delete", name, path, None)
-    moved_to = None
-    if lines and lines[0].startswith("*** Move to: "):
-        name = lines.pop(0).removeprefix("*** Move to: ")
-        moved_to = _inside_project(name, sandbox)
-    return Change("update", name, path, apply_hunks(old, lines), moved_to)
+    moved_to = _inside_project(section.moved_to, sandbox) if section.moved_to else None
+    return Change("update", section.moved_to or name, path, apply_hunks(old, lines), moved_to)
 
 
 def _inside_project(name: str, sandbox: Sandbox) -> Path:

@@ -28,6 +28,7 @@ class Layout:
     codex_home: Literal["in-home", "elsewhere", "unset"] = "in-home"
     symlinked: bool = False
     utf8: bool = True
+    repository: bool = True
 
 
 LAYOUTS = {
@@ -44,6 +45,11 @@ LAYOUTS = {
     "codex-home-unset": Layout("CODEX_HOME not set", codex_home="unset"),
     "subfolder": Layout("Codex started in a subfolder of the project", subfolder="src/app"),
     "legacy-locale": Layout("a locale that is not UTF-8", utf8=False),
+}
+# A project's own hooks may count on its repository, so "all" layouts leave this one out.
+NO_REPOSITORY = "no-repository"
+KNOWN_LAYOUTS = LAYOUTS | {
+    NO_REPOSITORY: Layout("Codex started outside any git repository", repository=False)
 }
 
 # Keyed by text, because building a Path for each file would triple the time of a walk.
@@ -91,11 +97,15 @@ class Sandbox:
         return sorted({Path(path) for path, _ in before.items() ^ after.items()})
 
 
+def find_layout(name: str) -> Layout:
+    if name not in KNOWN_LAYOUTS:
+        raise HarnessError(f"there is no layout called {name!r}; choose from {', '.join(KNOWN_LAYOUTS)}")
+    return KNOWN_LAYOUTS[name]
+
+
 def create_sandbox(root: Path, layout: str = "plain") -> Sandbox:
     """Build `layout` inside `root`, a new or empty folder that the caller removes afterwards."""
-    if layout not in LAYOUTS:
-        raise HarnessError(f"there is no layout called {layout!r}; choose from {', '.join(LAYOUTS)}")
-    shape = LAYOUTS[layout]
+    shape = find_layout(layout)
     # macOS and Windows reach their temporary folders through links and short names.
     root = root.resolve()
     home, project, temp = root / shape.home, root / shape.project, root / "tmp"
@@ -106,8 +116,11 @@ def create_sandbox(root: Path, layout: str = "plain") -> Sandbox:
     cwd = project / shape.subfolder
     for folder in (home, codex_home, cwd, temp):
         folder.mkdir(parents=True, exist_ok=True)
-    _create_repository(project)
     env = _environment(home, temp, shape.utf8)
+    if shape.repository:
+        _create_repository(project)
+    else:
+        env["GIT_CEILING_DIRECTORIES"] = str(root)
     if shape.codex_home != "unset":
         env["CODEX_HOME"] = str(codex_home)
     return Sandbox(layout, root, home, codex_home, project, cwd, temp, env)

@@ -6,7 +6,7 @@ from statistics import median
 
 import pytest
 
-from .sandbox import LAYOUTS
+from .sandbox import KNOWN_LAYOUTS
 
 _SCRIPT = re.compile(r"""([\w.-]+\.(?:py|[mc]?js|ts|sh|rb|pl|ps1))\b['"]?( [\w][\w-]*)?""")
 
@@ -25,7 +25,7 @@ class TimingTable:
                 self._failed.add((hook, layout))
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        layouts = [name for name in LAYOUTS if any(name in row for row in self._times.values())]
+        layouts = [name for name in KNOWN_LAYOUTS if any(name in row for row in self._times.values())]
         # Three short lines of heading keep nine layouts on one screen.
         headings = [([""] * 3 + name.split("-"))[-3:] for name in layouts]
         rows = [["", *(heading[line] for heading in headings)] for line in range(3)]

@@ -13,7 +13,7 @@ from ..isolation.session import Limits, run_isolated
 from ..isolation.worker import Progress
 from ..isolation.workspace import Workspace
 from ..lint import lint_targets
-from ..sandbox import LAYOUTS
+from ..sandbox import LAYOUTS, NO_REPOSITORY, find_layout
 from ..targets import Target
 from .foreign import foreign_variables, misread_payloads
 from .habits import endless_stop, missed_budget, stray_children
@@ -58,6 +58,8 @@ class Check:
     def _sightings(self, stage: Stage, progress: Progress) -> Iterator[Sighting]:
         handlers = sorted(stage.workspace.blueprint.target.handlers, key=lambda each: _TURN.index(each.event))
         others = list(dict.fromkeys(name for name in (*BUSIEST_LAYOUTS, *LAYOUTS) if name != PLAIN))
+        if stage.workspace.blueprint.target.kind in ("home", "plugin"):
+            others.append(NO_REPOSITORY)
         total = 2 * len(handlers) + len(others)
         layouts = LayoutCheck(stage, self.thorough)
         stage.begin(PLAIN)
@@ -67,7 +69,7 @@ class Check:
             surveys.append(survey_handler(stage, handler))
             layouts.remember(surveys[-1])
         for done, layout in enumerate(others, len(handlers)):
-            progress(LAYOUTS[layout].description, done, total)
+            progress(find_layout(layout).description, done, total)
             yield from layouts.check(layout, surveys)
         for done, survey in enumerate(surveys, total - len(handlers)):
             progress(_label(survey.handler), done, total)

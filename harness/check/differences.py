@@ -22,7 +22,9 @@ _NO_WORD = re.compile(r"\d|^[a-f]+$|[a-z]{25}")
 _ERROR_TEXT = re.compile(
     r"No such file|not found|can't open|could not|cannot |Traceback|ENOENT|Errno", re.IGNORECASE
 )
-_SETTING_ERROR = re.compile(r"Unicode(De|En)codeError|CODEX_HOME(: unbound|: parameter|'$)", re.MULTILINE)
+_SETTING_ERROR = re.compile(
+    r"Unicode(De|En)codeError|CODEX_HOME(: unbound|: parameter|'$)|not a git repository", re.MULTILINE
+)
 # A hook that takes this many times as long has not just met a busy machine.
 _HANG_FACTOR = 20
 _DECISIONS = {"blocked": "blocks", "stopped": "stops the turn"}

@@ -11,7 +11,7 @@ from ...generator.events import EVENTS
 from ...generator.handlers import Handler
 from ..isolation.watch import Activity
 from ..rules import Severity
-from ..sandbox import LAYOUTS, WINDOWS
+from ..sandbox import NO_REPOSITORY, WINDOWS, find_layout
 from .comparison import Difference, Side, lasting_loss
 from .differences import Behaviour, Loss, file_losses, losses, observe, plainest, shows_cause
 from .failures import CODEX_HOME_FIX, UTF8_FIX
@@ -41,6 +41,7 @@ _CAUSES = {
     "codex-home-unset": ("unset-variable", CODEX_HOME_FIX),
     "codex-home-elsewhere": ("layout-dependent", "Do not assume that CODEX_HOME lies in the home folder."),
     "symlink": ("layout-dependent", "Resolve links in both paths before comparing them."),
+    NO_REPOSITORY: ("layout-dependent", "Start with `git rev-parse --git-dir >/dev/null 2>&1 || exit 0`."),
 }
 
 
@@ -108,7 +109,7 @@ class LayoutCheck:
 
     def _is_new(self, handler: Handler, layout: str, loss: Loss) -> bool:
         """The same loss in two layouts of one family has one cause, such as a path that is mangled."""
-        key = (handler, layout in _HOME_LAYOUTS, layout == "subfolder", loss)
+        key = (handler, layout in _HOME_LAYOUTS, layout == "subfolder", layout == NO_REPOSITORY, loss)
         is_new = key not in self._losses
         self._losses.add(key)
         return is_new
@@ -151,11 +152,11 @@ class LayoutCheck:
         handler, sources = survey.handler, self._sources(survey.handler)
         if not survey.activity.written:
             activity = Activity(activity.read)
-        moved = bool(LAYOUTS[layout].subfolder)
+        moved = bool(find_layout(layout).subfolder)
         suspects = []
         for outcome in outcomes:
             plain = self._seen[handler, outcome.probe, PLAIN][0]
-            if found := losses(plain, self._note(outcome, layout), sources, moved=False):
+            if found := _losses_in(layout, sources, plain, self._note(outcome, layout)):
                 suspects.append((plainest(found).kind == "words", outcome.probe))
         expected = survey.activity if layout in BUSIEST_LAYOUTS else survey.first_activity
         chosen = [probe for _, probe in sorted(suspects, key=lambda pair: pair[0])][:2]
@@ -175,7 +176,9 @@ class LayoutCheck:
             Side(partial(self._behaviour, handler, probe, each), self._seen.get((handler, probe, each), []))
             for each in (PLAIN, layout)
         )
-        compare = partial(losses, sources=self._sources(handler), moved=bool(LAYOUTS[layout].subfolder))
+        compare = partial(
+            _losses_in, layout, self._sources(handler), moved=bool(find_layout(layout).subfolder)
+        )
         found = lasting_loss(plain, other, compare, shows_cause)
         self._seen.setdefault((handler, probe, PLAIN), []).extend(plain.runs)
         return found
@@ -186,7 +189,7 @@ class LayoutCheck:
     def _symptom(self, layout: str, plain: Behaviour, other: Behaviour, loss: Loss) -> Symptom:
         rule, fix = _CAUSES[layout]
         effect, detail = _effect(plain, other, loss)
-        message = f"with {LAYOUTS[layout].description}, {effect}"
+        message = f"with {find_layout(layout).description}, {effect}"
         return Symptom(rule, loss.kind, message, fix, detail, self._severity(layout, loss))
 
     def _severity(self, layout: str, loss: Loss) -> Severity:
@@ -197,6 +200,16 @@ class LayoutCheck:
         on_windows = WINDOWS or any(handler.command_windows for handler in handlers)
         # Hardly anyone meets such a locale except on Windows.
         return "note" if layout == "legacy-locale" and not on_windows else "warning"
+
+
+def _losses_in(
+    layout: str, sources: dict[str, str], plain: Behaviour, other: Behaviour, moved: bool = False
+) -> set[Loss]:
+    found = losses(plain, other, sources, moved)
+    if layout != NO_REPOSITORY:
+        return found
+    # With no repository to work on, a sound hook may do less, and may log why.
+    return {loss for loss in found if loss.kind == "failure" and loss.subject != "swallowed-error"}
 
 
 def _is_ascii(payload: object) -> bool:

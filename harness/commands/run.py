@@ -19,7 +19,7 @@ from ..isolation.policy import Isolation
 from ..isolation.session import Limits, run_isolated
 from ..lint.layers import set_findings
 from ..report import DEFAULT_VERSION, CodexVersionOption, JsonOption, supported_version, usage_errors
-from ..sandbox import LAYOUTS, WINDOWS
+from ..sandbox import KNOWN_LAYOUTS, WINDOWS, find_layout
 from ..targets import Target, find_targets
 from .isolation_options import PATH_HELP, IsolationOption, NetworkOption
 
@@ -41,7 +41,9 @@ def run(
         list[str] | None,
         typer.Option("--set", metavar="FIELD=TEXT", help="Change a field; FIELD:=JSON for other types."),
     ] = None,
-    layout: Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(LAYOUTS)}.")] = "plain",
+    layout: Annotated[
+        str, typer.Option(metavar="NAME", help=f"One of {', '.join(KNOWN_LAYOUTS)}.")
+    ] = "plain",
     engine: Annotated[
         EngineName, typer.Option(help="Replay the payload, or cause its event in the real Codex.")
     ] = EngineName.REPLAY,
@@ -84,8 +86,7 @@ def run(
 def _refuse_impossible(layout: str, engine: EngineName, windows: bool, at_once: bool) -> None:
     if at_once and engine == "codex":
         raise HarnessError("--at-once needs the replay engine; leave out --engine codex")
-    if layout not in LAYOUTS:
-        raise HarnessError(f"there is no layout called {layout!r}; choose from {', '.join(LAYOUTS)}")
+    find_layout(layout)
     if windows and not WINDOWS and engine == "codex":
         raise HarnessError("Codex runs commandWindows only on Windows; use --windows with the replay engine")
     if windows and not WINDOWS and not can_try_windows():

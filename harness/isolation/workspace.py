@@ -2,12 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from ...generator.handlers import Handler
 from ..plugin_layout import with_plugin_variables
-from ..sandbox import LAYOUTS, Sandbox, create_sandbox
+from ..sandbox import Sandbox, create_sandbox, find_layout
 from .blueprint import Blueprint
 from .environment import OFFLINE_VARIABLES
 from .policy import Isolation, Policy
@@ -35,6 +36,7 @@ class Workspace:
         self._entries = blueprint.plan.entries | self._redirected_files()
         self._watched = self._nearest_files()
         self._parked = {area: self.scratch / "parked" / area for area in _AREAS}
+        self._parked_repository = self.scratch / "parked" / "repository"
         self._places = self._parked
         self._watch: Watch | None = None
         self._extras: list[Path] = []
@@ -93,13 +95,18 @@ class Workspace:
         plugin = codex / "plugins" / "cache" / "local" / (self.blueprint.target.root.name or "plugin")
         self._places = {"home": home, "codex": codex, "plugin": plugin, "project": sandbox.project}
         bare_repository = self.scratch / "git"
-        (sandbox.project / ".git").rename(bare_repository)
+        has_repository = find_layout(sandbox.layout).repository
+        if has_repository:
+            (sandbox.project / ".git").rename(bare_repository)
         for area, place in self._places.items():
             if area != "plugin" or self.blueprint.target.kind == "plugin":
                 remove(place)
                 place.parent.mkdir(parents=True, exist_ok=True)
                 self._parked[area].rename(place)
-        if self.blueprint.is_repository and not (sandbox.project / ".git").exists():
+        if not has_repository:
+            with suppress(FileNotFoundError):
+                (sandbox.project / ".git").rename(self._parked_repository)
+        elif self.blueprint.is_repository and not (sandbox.project / ".git").exists():
             add_first_commit(bare_repository)
             bare_repository.rename(sandbox.project / ".git")
         remove(bare_repository)
@@ -132,7 +139,7 @@ class Workspace:
 
     def _starting_folder(self, sandbox: Sandbox) -> Path:
         folder = sandbox.project / self.blueprint.start
-        for name in Path(LAYOUTS[sandbox.layout].subfolder).parts:
+        for name in Path(find_layout(sandbox.layout).subfolder).parts:
             is_other = (folder / name).is_symlink() or (folder / name).is_file()
             folder /= f"{name}-folder" if is_other else name
             if not folder.exists():
@@ -143,6 +150,8 @@ class Workspace:
     def _park(self) -> None:
         while self._extras:
             remove(self._extras.pop())
+        if self._parked_repository.exists():
+            self._parked_repository.rename(self._places["project"] / ".git")
         for area in reversed(_AREAS):
             if not self._parked[area].exists():
                 self._places[area].rename(self._parked[area])

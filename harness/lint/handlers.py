@@ -19,12 +19,11 @@ def handler_faults(handler: Handler, target: Target) -> Iterator[tuple[str, Faul
     """Each fault, after the key that has it."""
     if fault := matcher_fault(EVENTS[handler.event], handler.matcher):
         yield "matcher", fault
-    if _looks_like_milliseconds(handler.timeout):
+    if _looks_like_milliseconds(handler.timeout) and not handler.is_async:
         message = f"the timeout is in seconds, so {handler.timeout} lets a stuck hook hold Codex up for"
         length = f"{handler.timeout // 60} minutes" if handler.timeout < 2 * _HOUR else "hours"
-        fix = f"If you mean milliseconds, write {-(-handler.timeout // 1000)}."
-        if not handler.is_async:
-            yield "timeout", Fault("timeout-in-milliseconds", f"{message} {length}", fix)
+        fix = f"If you mean milliseconds, write {handler.timeout // 1000}."
+        yield "timeout", Fault("timeout-in-milliseconds", f"{message} {length}", fix)
     if handler.input:
         yield from (("input", fault) for fault in _placeholder_faults(handler, target.version))
     yield from command_faults(handler, target)
@@ -70,3 +69,28 @@ def _placeholder_faults(handler: Handler, version: Version) -> Iterator[Fault]:
         elif not all(name in payload for payload in matching):
             message = f"{shown} is not in every {handler.event} payload, and without it the hook fails"
             yield Fault("unknown-placeholder", message, "Leave it out.", "warning")
+        elif fault := _inner_field_fault(handler, path, payloads):
+            yield fault
+
+
+def _inner_field_fault(handler: Handler, path: str, payloads: list[Payload]) -> Fault | None:
+    """For `${tool_input.file_path}` and the like. Only a shell call and a patch always have one shape."""
+    is_about_a_tool = path.startswith(("tool_input.", "tool_response."))
+    matching = [payload for payload in payloads if handler_matches(handler, payload)]
+    fixed = [each for each in matching if not is_about_a_tool or each["tool_name"] in ("Bash", "apply_patch")]
+    lacking = [payload for payload in fixed if _lacks(payload, path)]
+    if not lacking:
+        return None
+    subject = lacking[0]["tool_name"] if is_about_a_tool else handler.event
+    message = f"{subject} has no {quoted(f'${{{path}}}')}, and without it the hook fails"
+    fix = f"Pass all of ${{{path.partition('.')[0]}}}, and take it apart in the tool."
+    return Fault("unknown-placeholder", message, fix, None if len(lacking) == len(matching) else "warning")
+
+
+def _lacks(value: object, path: str) -> bool:
+    for key in path.split("."):
+        if not isinstance(value, dict) or key not in value:
+            # A null may stand where other payloads have an object.
+            return value is not None
+        value = value[key]
+    return False

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...generator.codex_config import FEATURE_FLAGS, disabling_flag, find_home, table
+from ...generator.codex_config import FEATURE_FLAGS, disabling_flag, table
 from ...generator.events import EVENTS
 from ...generator.handlers import Handler
 from ...generator.hookfile import HookFile, read_hook_file
@@ -19,6 +19,7 @@ from ..plugin_layout import DEFAULT_HOOKS
 from ..rules import RULES, Severity
 from ..targets import Target, layer_files, project_layers, stray_files
 from .commands import needs_windows_command
+from .places import home_of
 
 
 def set_findings(target: Target, named: Sequence[Path]) -> Iterator[Finding]:
@@ -27,7 +28,7 @@ def set_findings(target: Target, named: Sequence[Path]) -> Iterator[Finding]:
     configs = {file.path: _settings(file) for file in stack if file.path.suffix == ".toml"}
     yield from _flag_findings(target, stack, configs, named)
     yield from _duplicates(target, stack, configs, named)
-    yield from _file_findings(target, stack)
+    yield from _placement_findings(target, stack)
     yield from _windows_support(target)
     yield from _unknown_servers(target, configs)
     yield from _trust(target, configs)
@@ -39,14 +40,10 @@ def _at(
     return Finding(rule, severity or RULES[rule], path, line, message, fix)
 
 
-def _home(target: Target) -> Path:
-    return target.root if target.kind == "home" else find_home().path
-
-
 def _stack(target: Target) -> list[HookFile]:
     """The target's files among those that Codex loads along with them, lowest precedence first."""
     own = {file.path: file for file in target.files}
-    folders = [] if target.kind == "file" else [_home(target)]
+    folders = [] if target.kind == "file" else [home_of(target)]
     if target.kind == "project" and target.files:
         folders += project_layers(target.root, target.files[-1].path.parents[1])
     stack = {}
@@ -98,7 +95,7 @@ def _overlap(first: Handler, second: Handler) -> bool:
 def _duplicates(
     target: Target, stack: list[HookFile], configs: dict[Path, dict[str, Any]], named: Sequence[Path]
 ) -> Iterator[Finding]:
-    own, user_config = set(target.handlers), configs.get(_home(target) / "config.toml", {})
+    own, user_config = set(target.handlers), configs.get(home_of(target) / "config.toml", {})
     seen: dict[tuple[str, ...], list[Handler]] = {}
     for handler in (handler for file in stack for handler in file.handlers):
         if not is_enabled(trust_record(user_config, trust_key(handler))):
@@ -120,7 +117,7 @@ def _duplicates(
             yield handler_finding("duplicate-handler", handler, message, "Remove one.", severity=severity)
 
 
-def _file_findings(target: Target, stack: list[HookFile]) -> Iterator[Finding]:
+def _placement_findings(target: Target, stack: list[HookFile]) -> Iterator[Finding]:
     with_hooks = {file.path for file in stack if file.handlers}
     for file in target.files:
         if file.path.name == "config.toml" and {file.path, file.path.with_name("hooks.json")} <= with_hooks:
@@ -165,7 +162,7 @@ def _unknown_servers(target: Target, configs: dict[Path, dict[str, Any]]) -> Ite
 
 
 def _trust(target: Target, configs: dict[Path, dict[str, Any]]) -> Iterator[Finding]:
-    config = configs.get(_home(target) / "config.toml")
+    config = configs.get(home_of(target) / "config.toml")
     if config is None or target.kind not in ("home", "project"):
         return
     waiting = [

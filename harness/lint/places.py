@@ -40,6 +40,11 @@ class Fault:
     severity: Severity | None = None
 
 
+def home_of(target: Target) -> Path:
+    """The Codex home that these hooks are loaded with."""
+    return target.root if target.kind == "home" else find_home().path
+
+
 def spelt(value: str) -> str:
     return value.translate(str.maketrans(_SPELLINGS))
 
@@ -70,7 +75,7 @@ class Places:
             START: self.source.parents[1] if target.kind == "project" else target.project,
             PROJECT: target.project,
             HOME: target.root.parent if in_home else Path(os.path.expanduser("~")),
-            CODEX_HOME: target.root if target.kind == "home" else find_home().path,
+            CODEX_HOME: home_of(target),
             PLUGIN_ROOT: target.root if target.kind == "plugin" else None,
         }
         folder = folders.get(head)

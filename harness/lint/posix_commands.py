@@ -8,7 +8,7 @@ from pathlib import Path
 from ...generator.problems import quoted
 from . import places as at
 from .places import Fault, Places, spelt
-from .programs import BUILTINS, SCRIPT_SUFFIX, find_roles
+from .programs import ALWAYS_FOUND, SCRIPT_SUFFIX, find_roles
 from .shell_syntax import KEYWORDS, Command, Part, ShellSyntaxError, TooIntricate, Word, parse_shell
 from .variables import is_never_set, variable_fault
 
@@ -16,6 +16,7 @@ MAX_VALUE = 4096
 
 _MAKERS = {"cp", "mv", "ln", "tee", "install", "chmod", "curl", "wget", "make", "cargo", "tsc"}
 _HARMLESS = {"echo", "printf", "true", ":", "exit", "false"}
+_DECLARERS = {"export", "local", "readonly", "declare", "typeset"}
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)=")
 _INHERITED = {"HOME": at.HOME, "PWD": at.START}
 _KNOWN_FOLDERS = frozenset(at.FOLDERS) - {at.UNKNOWN}
@@ -78,7 +79,7 @@ class Walk:
         self.check_quotes([*(words if splits else ()), *command.redirections])
         if name in ("cd", "pushd"):
             self.change_folder(values[1:])
-        elif name in ("read", "for"):
+        elif name in ("read", "for", "mapfile", "readarray"):
             self.variables |= dict.fromkeys(names[1:], at.UNKNOWN)
         elif roles:
             # A line goes on without a profile that it could not source, unless && stops it.
@@ -108,17 +109,24 @@ class Walk:
 
     def assignments(self, words: list[Word]) -> list[Word]:
         """Take in the leading keywords and assignments, and return the words after them."""
+        is_declaration = False
         for index, word in enumerate(words):
+            is_declaration |= word.source in _DECLARERS
             if found := _ASSIGNMENT.match(word.source):
                 first = replace(word.parts[0], text=word.parts[0].text[found.end() :])
-                value = self.value([first, *word.parts[1:]])
-                # Which of two assignments holds depends on a test.
-                is_unsure = self.guarded and found[1] in self.variables and self.variables[found[1]] != value
-                self.variables[found[1]] = at.UNKNOWN if is_unsure else value
-                self.altered |= found[1] == "PATH"
-            elif word.source not in KEYWORDS and word.source not in ("export", "local", "readonly"):
+                self.assign(found[1], self.value([first, *word.parts[1:]]))
+            elif is_declaration:
+                # `export "$line"` and `export $(cat .env)` may set anything.
+                self.altered |= word.literal is None or "=" in word.literal
+            elif word.source not in KEYWORDS:
                 return words[index:]
         return []
+
+    def assign(self, name: str, value: str) -> None:
+        # Which of two assignments holds depends on a test.
+        is_unsure = self.guarded and self.variables.get(name, value) != value
+        self.variables[name] = at.UNKNOWN if is_unsure else value
+        self.altered |= name == "PATH"
 
     def change_folder(self, arguments: list[str]) -> None:
         folder = next((value for value in arguments if value not in ("--", "-P", "-L")), at.HOME)
@@ -190,7 +198,7 @@ class Walk:
             return
         if executed and "/" not in value and not at.is_absolute(value):
             is_sure = not (optional or self.altered or self.looks_for_programs or {*value} & {*at.FOLDERS})
-            if is_sure and value not in BUILTINS:
+            if is_sure and value not in ALWAYS_FOUND:
                 self.faults += self.places.program_faults(value)
             return
         # An unquoted variable may hold a program together with its arguments.

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from shutil import which
 
 from ...generator.problems import quoted
 from . import places as at
@@ -40,6 +41,9 @@ _FOREIGN = {
 
 
 def looks_like_windows(command: str) -> bool:
+    # Under WSL, a Linux shell starts these two as it does any other program.
+    if os.name != "nt" and (found := re.match(r"\s*((powershell|cmd)\.exe)\s", command)) and which(found[1]):
+        return False
     pattern = r"""\s*(&\s|(powershell|cmd)(\.exe)?\s|(\S+\s+)?["']?([A-Z]:[\\/]|%\w+%[\\/]|\$env:))"""
     return bool(re.match(pattern, command, re.IGNORECASE)) and not command.startswith(("echo", "printf"))
 
@@ -125,9 +129,7 @@ def _variable_faults(tokens: list[str], places: Places) -> Iterator[Fault]:
             if name.lower() in assigned or (not scope and (_AUTOMATIC.fullmatch(name) or "param" in bare)):
                 continue
             if scope or (is_never_set(name) and name not in at.PLUGIN_VALUES):
-                fault = (
-                    None if has_test else variable_fault(name.upper(), places.target, leads_to_script=False)
-                )
+                fault = None if has_test else variable_fault(name.upper(), places.target, in_powershell=True)
                 yield from filter(None, [fault])
             elif name.isupper():
                 yield Fault("windows-command", f"${name} is empty in PowerShell", f"Write $env:{name}.")

@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from checked_projects import PYTHON, ROOT, Project, hook, needs_posix
+from checked_projects import PYTHON, ROOT, Project, hook, needs_posix, write_files
 
 pytestmark = needs_posix
 
@@ -235,6 +235,27 @@ def test_git_finds_no_root_in_a_project_that_is_no_repository(tmp_path):
     assert (finding["rule"], "git init" in finding["fix"]) == ("missing-script", True)
     (project.root / ".gitignore").touch()
     assert project.problems() == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "files"),
+    [("home/.codex", ["hooks.json"]), ("demo", ["hooks/hooks.json", ".codex-plugin/plugin.json"])],
+)
+def test_a_hook_for_every_project_that_fails_outside_a_repository(tmp_path, folder, files):
+    commands = ["git log --oneline", "git log --oneline || true", "git log >/dev/null || echo No history."]
+    handlers = [{"type": "command", "command": command} for command in commands]
+    document = json.dumps({"hooks": {"SessionStart": [{"matcher": "clear", "hooks": handlers}]}}, indent=1)
+    write_files(tmp_path / folder, dict(zip(files, [document, '{"name": "demo"}'], strict=False)))
+    project = Project(tmp_path, {})
+    findings = project.json("check", tmp_path / folder)["findings"]
+    (finding,) = [each for each in findings if each["severity"] != "note"]
+    assert (finding["rule"], finding["command"]) == ("layout-dependent", commands[0])
+    assert "outside any git repository" in finding["message"]
+    assert [run["status"] for run in project.reproduce(finding)["runs"]] == [
+        "failed",
+        "completed",
+        "completed",
+    ]
 
 
 def test_one_script_on_several_events_is_one_finding(tmp_path):

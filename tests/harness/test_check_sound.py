@@ -162,7 +162,8 @@ def test_a_codex_home_and_a_plugin(tmp_path):
         return json.dumps({"hooks": {"PreCompact": [{"hooks": [{"type": "command", "command": command}]}]}})
 
     project = Project(tmp_path, {})
-    write_files(project.home / ".codex", {"hooks.json": document("sh ~/.codex/a/x.sh"), "a/x.sh": "git log"})
+    script = 'git rev-parse --git-dir || exit 0; git log && touch "$HOME/seen"'
+    write_files(project.home / ".codex", {"hooks.json": document("sh ~/.codex/a/x.sh"), "a/x.sh": script})
     plugin = {
         ".codex-plugin/plugin.json": '{"name": "demo"}',
         "hooks/hooks.json": document(f'{PYTHON} "${{PLUGIN_ROOT}}/x.py"'),

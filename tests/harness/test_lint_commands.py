@@ -64,6 +64,9 @@ SOUND = [
     "command -v no-such-tool >/dev/null && no-such-tool; echo ran",
     'echo a | while read -r line; do echo "ran $line"; done',
     'echo "ran $MY_TOKEN"',
+    "sleep 0 & disown; echo ran",
+    "MODE=x; export MODE; echo ran",
+    f'declare -r root="{TOP}"; sh "$root/hooks/ok.sh"',
     f'cat >"$HOME/run.sh" <"{TOP}/hooks/ok.sh"; sh "$HOME/run.sh"',
     'mkdir -p "$HOME/new" && cp ~/.codex/hooks/ok.sh "$HOME/new/" && "$HOME/new/ok.sh"',
 ]

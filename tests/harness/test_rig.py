@@ -156,6 +156,12 @@ def test_one_payload_can_be_sent_by_name_or_as_bytes(hookrig):
         hookrig.send("no-such")
 
 
+@pytest.mark.hookrig(layouts=["no-repository"])
+def test_hooks_can_start_outside_a_repository(rig, tmp_path):
+    assert rig.load(write_project(tmp_path / "app", "hello")).start().context == "hello"
+    assert not (rig.sandbox.project / ".git").exists()
+
+
 def write_project(folder, text):
     (folder / ".git").mkdir(parents=True)
     (folder / ".codex").mkdir()

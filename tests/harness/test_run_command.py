@@ -61,6 +61,12 @@ def test_a_payload_file_and_the_terminal_report(project, tmp_path, encoding):
     assert "model sees  Hello." in done.stdout
 
 
+def test_a_projects_repository_can_be_taken_away(tmp_path):
+    project = Project(tmp_path, {"git": hook("SessionStart", command="git status")})
+    (run,) = project.json("run", ".", "--payload", "SessionStart", "--layout", "no-repository")["runs"]
+    assert "not a git repository" in run["stderr"]
+
+
 def test_a_byte_order_mark_is_shown(tmp_path):
     marked = hook("PreCompact", """printf '\\357\\273\\277{"continue": false}'""", matcher="auto")
     project = Project(tmp_path, {"marked": marked})
