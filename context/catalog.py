@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -136,17 +137,23 @@ def warm_up() -> None:
             import_module(f".execution.{module}", __package__)
 
 
+@cache
+def _function(name: str) -> Callable[[Any, Call], str]:
+    module, function = name.split(":")
+    found: Callable[[Any, Call], str] = getattr(import_module(f".{module}", __package__), function)
+    return found
+
+
 def call_tool(name: str, raw: dict[str, Any], identify: Callable[[], Call]) -> tuple[str, bool]:
     """The reply's text, and whether it reports a failure. Only a cancellation is raised."""
     tool = TOOLS[name]
-    module, function = tool.function.split(":")
     call = None
     try:
         parsed = parse_arguments(tool.arguments, raw)
         if name != "ctx_doctor":
             require_data_root()
         call = identify()
-        text, failed = getattr(import_module(f".{module}", __package__), function)(parsed, call), False
+        text, failed = _function(tool.function)(parsed, call), False
     except Cancelled:
         raise
     except Exception as error:

@@ -57,11 +57,10 @@ class Identity:
 
 def _starts_as_before(rollout: Rollout) -> bool:
     """The same bytes prove the same, and comparing them takes a tenth of the time of parsing them."""
+    line = rollout.first_line
     try:
         with open(rollout.path, "rb", buffering=0) as file:
-            return file.read(len(rollout.first_line)) == rollout.first_line and rollout.first_line.endswith(
-                b"\n"
-            )
+            return line.endswith(b"\n") and file.read(len(line)) == line
     except OSError:
         return False
 

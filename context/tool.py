@@ -7,7 +7,7 @@ import operator
 import os
 import threading
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ..hooks.context import data
@@ -22,11 +22,17 @@ class Cancelled(Exception):
     """The client withdrew the call, so nobody waits for its reply."""
 
 
-def require_data_root() -> None:
+def require_data_root() -> str:
     try:
-        data.data_root()
+        return data.data_root()
     except ValueError as error:
         raise ToolError(f"{error}.") from None
+
+
+@lru_cache(64)
+def _path_under(root: str, locate: Callable[[str], str], name: str) -> str:
+    """Working these out anew would be a tenth of a small call. `root` keeps those of two roots apart."""
+    return locate(name)
 
 
 def _ignore_progress(done: float, total: float | None, message: str) -> None:
@@ -58,10 +64,19 @@ class Call:
             raise Cancelled
 
     @cached_property
+    def data_root(self) -> str:
+        return require_data_root()
+
+    @property
+    def project_path(self) -> str:
+        """The folder of the project's data, which may not exist."""
+        return _path_under(self.data_root, data.project_path, os.path.realpath(self.project))
+
+    @property
     def thread_path(self) -> str:
         """The thread's folder, which may not exist."""
         assert self.thread
-        return data.thread_path(self.thread)
+        return _path_under(self.data_root, data.thread_path, self.thread)
 
     def thread_folder(self) -> str:
         """Create the thread's folder if need be, and mark the thread as active."""

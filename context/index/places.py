@@ -16,8 +16,7 @@ def _index_in(folder: str) -> Path:
 
 
 def project_index(call: Call, *, create: bool = False) -> Path:
-    locate = data.project_folder if create else data.project_path
-    return _index_in(locate(str(call.project)))
+    return _index_in(data.project_folder(str(call.project)) if create else call.project_path)
 
 
 def thread_index(call: Call, *, create: bool = False) -> Path:

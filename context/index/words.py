@@ -81,7 +81,8 @@ def _with_pairs(text: str) -> str:
 def humped_names(data: bytes) -> list[bytes]:
     shape = data.translate(_TO_SHAPE)
     ends = map(re.Match.end, _SHAPE_HUMP.finditer(shape))
-    return [data[shape.rfind(b" ", 0, end) + 1 : end] for end in ends]
+    space = ord(" ")
+    return [data[shape.rfind(space, 0, end) + 1 : end] for end in ends]
 
 
 def name_parts(name: bytes) -> bytes:
