@@ -48,11 +48,11 @@ def test_concurrent_commands_run_at_once(client):
 
 
 def test_a_serial_batch_shares_its_timeout_and_a_concurrent_one_does_not(shared):
-    serial = shared.batch("sleep 99", "echo late", timeout=300)
+    serial = shared.batch("sleep 99", "echo late", timeout=1500)
     assert "step 1: timeout: stopped" in serial.text and "step 2: timeout: not started" in serial.text
     assert (
         "step 3: exit code: 0"
-        in shared.batch("sleep 99", "sleep 99", "true", timeout=1500, concurrency=2).text
+        in shared.batch("sleep 99", "sleep 99", "true", timeout=4000, concurrency=2).text
     )
 
 

@@ -50,7 +50,7 @@ def test_what_a_command_leaves_behind_is_ended_and_does_not_hold_the_call(client
 
 
 def test_a_timeout_ends_the_tree(client):
-    request, tree = grow_tree(client, timeout=4000)
+    request, tree = grow_tree(client, timeout=8000)
     assert client.finish(request).text.startswith("timeout")
     assert_all_end(tree)
 
@@ -103,12 +103,13 @@ def test_an_idle_keeper_ends_with_the_server(client):
 
 @posix_only
 def test_a_command_may_tidy_up_before_it_is_killed(client):
+    # Only built-in commands, because a busy machine may take the whole grace to start a program.
     request = client.start(
-        "ctx_execute", language="shell", code="trap 'rm lock; exit' TERM; touch lock; sleep 99 & wait"
+        "ctx_execute", language="shell", code="trap ': > tidied; exit' TERM; : > started; sleep 99 & wait"
     )
-    wait_until((client.sandbox.project / "lock").exists)
+    wait_until((client.sandbox.project / "started").exists)
     client.cancel(request)
-    wait_until(lambda: not (client.sandbox.project / "lock").exists())
+    wait_until((client.sandbox.project / "tidied").exists)
 
 
 @posix_only
