@@ -57,8 +57,9 @@ def test_a_long_streak_of_bad_luck(tmp_path, tally, kind):
 @pytest.mark.parametrize(
     "script",
     [
-        # Midnight passes between two layouts.
-        """[[ $PWD == *项目* ]] && count late >/dev/null
+        # Bad luck brings about many plain runs, and then midnight passes before the next layout.
+        f"""{streak("true", "exit", length=6)}
+[[ $PWD == *项目* ]] && count late >/dev/null
 if [ -e "TALLY/late" ]; then echo Good morning; else echo Good evening; fi""",
         "(( $(count runs) % 2 )) && echo Try apples || echo Try bananas",
         # The number of files drifts, and is always lower in one layout than in the plain run beside it.
