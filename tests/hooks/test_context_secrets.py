@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hookrig.hooks.context import secrets
+from hookrig.hooks.context import secret_forms as forms
 from hookrig.hooks.context.secrets import MASK, mask_secrets
 
 RANDOM = "q7Rk2Vx9Lm4Tz8Wc1Yb6Hn3Jd5Fg0Ps7Ae2U"
@@ -22,6 +22,30 @@ PASSWORD_PLACES = [
     *("- name: DB_PASSWORD\n  value: {}", '<add key="Password" value="{}"/>', "root:{}@tcp(db:3306)/app"),
     *("curl -X POST \\\n  -u admin:{} x", "mysql \\\n -p{} app", "sqlcmd -U sa -P {}", "sqlplus me/{}@db"),
     *("echo {} | sudo -S ls", "echo 'root:{}' | chpasswd", "openssl enc -pass pass:{}", "requirepass {}"),
+]
+# Their place alone gives these away, so a plain word is masked too.
+COMMAND_PLACES = [
+    *("htpasswd -b file user {}", "htpasswd -cbB -C 10 /etc/nginx/.htpasswd admin {} && nginx -s reload"),
+    *(
+        "htpasswd -nb me {} > auth",
+        "run `htpasswd -c -b '/my site/users' me {}` first",
+        "mkpasswd -m sha-512 {}",
+    ),
+    *("mosquitto_passwd -b users me {}", "openssl passwd -6 -salt x1 {}", "wpa_passphrase 'Home Net' {}"),
+    *("rabbitmqctl add_user app {}", "mc alias set s3 http://minio:9000 admin {}", "net user bob {} /add"),
+    *("smbclient //nas/share -U bob%{}", "lftp -u bob,{} host", "http -a bob:{} :8000/a", "curl -U me:{} x"),
+    *("7z x -p{} a.7z", "mongodump -u root -p {}", "ipmitool -U a -P {} power on", "ldapadd -D cn=a -w {}"),
+    *("ssh-keygen -t ed25519 -N {}", "gh secret set DB -b {}", "machine a.test login me password {}"),
+    *("echo {} | docker login -u me --password-stdin", "echo -n {} | sudo passwd --stdin bob"),
+]
+SESSION_PLACES = [
+    *("session={}", "theme=dark; session={}; lang=it", "PHPSESSID={}", "GET /a;jsessionid={}?page=2"),
+    *("connect.sid={}", "_myapp_session={}", "cookies={{'sessionid': '{}'}}", "remember_web_59ba={}"),
+    *("a.test\tFALSE\t/\tTRUE\t0\tsessionid\t{}", "id={}; Path=/; Secure; HttpOnly", "/a?sid={}&page=2"),
+]
+COOKIE_PLACES = [
+    *("http :8000 Cookie:{}", "wget --header='Cookie: {}'", "curl --cookie '{}' x", 'document.cookie = "{}"'),
+    *("setHeader('Cookie', '{}')", "headers['Cookie'] = '{}'", "COOKIE='{}'"),
 ]
 
 
@@ -68,6 +92,14 @@ PASSWORD_PLACES = [
         ("api_key: {}", "AbCdEfGhIjKlMnOpQrStUvWxYzabcdef"),
         *[(template, RANDOM) for template in KEY_PLACES],
         *[(template, "Hunt3r2pw") for template in PASSWORD_PLACES],
+        *[(template, "swordfish") for template in COMMAND_PLACES],
+        *[(template, secret) for template in SESSION_PLACES for secret in (RANDOM, "9f86d081884c7d65")],
+        *[(template, "user=abc") for template in COOKIE_PLACES],
+        ("htpasswd -b file user {}", "'correct horse'"),
+        ("connect.sid={}", f"s%3A{RANDOM}.{RANDOM}%2F"),
+        ("Set-Cookie: {}", 'user="abc"; Path=/'),
+        ('curl -H "Cookie: {}" -H "Accept: x"', "a=YQ=="),
+        ("curl -b 'a={}' x", "1; session=abc"),
     ],
 )
 def test_a_secret_is_masked_and_its_surroundings_are_kept(template, secret):
@@ -102,6 +134,15 @@ def test_a_secret_is_masked_and_its_surroundings_are_kept(template, secret):
         "PASSWORD_MIN_LENGTH=12 SECRET_NAME=db-credentials-v2 token_type: Bearer2",
         "fields = ['password', 'username', 'authorization', 'content-type']",
         "key: getUserAccountSettingsByIdentifier",
+        "htpasswd -c /etc/nginx/.htpasswd admin\nhtpasswd -D users bob\nhtpasswd -b users bob $PASSWORD",
+        "Use htpasswd -b to add users\nopenssl passwd is a command\nopenssl passwd -in list.txt",
+        "htpasswd -b 可以 直接 写入\nthe net user count grew\nnet user bob /delete",
+        "Client(session=session), fetch(session=boto3.Session()), session=sqlalchemySession2",
+        "session=2027-01-02T10:00:00Z session=20270102T100000Z --session=feature-2024-login sid=4711",
+        'session=01a2d597-15c3-7b82-b886-6b2957b60db5 "session_id": "01a2d597-15c3-7b82-b886-6b2957b60db5"',
+        "ORACLE_SID=orcl19c setsid=3f786850e387550fdab8 assess=3f786850e387550fdab8",
+        "cookie: string; if (cookie == 'a=b') cookie = parse(header); SameSite=Lax; HttpOnly",
+        "ssh-keygen -N '' -f id; nc -l -p 80; python -m http -a http://x",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
@@ -121,8 +162,8 @@ def test_an_issued_token_is_masked_in_any_text(before, gap, token, after):
     assert token[-12:] not in mask_secrets(f"{before}{gap}{token} {after}")
 
 
-STARTS = [*secrets.ISSUED_TOKENS, *secrets.SECRET_PLACES, *secrets.SECRET_OPTIONS, *secrets.SECRETS_BEFORE]
-STARTS += [*secrets.PASSWORD_WORDS, *secrets.KEY_WORDS, "-----BEGIN PRIVATE KEY-----"]
+STARTS = [*forms.ISSUED_TOKENS, *forms.SECRET_PLACES, *forms.SECRET_OPTIONS, *forms.SECRETS_BEFORE]
+STARTS += [*forms.PASSWORD_WORDS, *forms.KEY_WORDS, "-----BEGIN PRIVATE KEY-----"]
 PIECES = st.sampled_from(STARTS) | st.sampled_from([*"=:@\"' \n\\&;İ", " is ", RANDOM]) | st.text(max_size=3)
 
 
