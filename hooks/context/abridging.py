@@ -1,27 +1,15 @@
 """Shorten a huge prompt to the parts that are worth ranking, so that its hook stays quick."""
 
+from ..prompts import FENCES, split_editor_context
 from .excerpts import CUT, lower_in_place
-from .pasted import FENCES
 
-# Editor extensions put the open files in front of what the user typed.
-IDE_REQUEST = "## My request for Codex:"
 WHOLE_LENGTH = 32_000
 END_LENGTH = 6000
 # Between the ends, only the surroundings of these words are read. Each has its own allowance, so that
 # a pasted specification which is full of one cannot crowd out the others.
 FIRM_WORDS = (
-    *(
-        "never",
-        "always",
-        "must",
-        "do not",
-        "don't",
-        "don\u2019t",
-        "dont",
-        "from now on",
-        "decided",
-        "instead",
-    ),
+    *("never", "always", "must", "do not", "don't", "don\u2019t", "dont"),
+    *("from now on", "decided", "instead"),
     *("non ", " mai", "sempre", "vietato", "deciso", "scelto"),
     *("不要", "别", "必须", "禁止", "不能", "以后", "一律", "决定"),
 )
@@ -32,7 +20,7 @@ SENTENCE_ENDS = (". ", "。", "! ", "！")
 
 def abridged(prompt: str) -> str:
     """What the user typed: all of it, or of a huge prompt both ends and the firmly worded lines between."""
-    if len(prompt := prompt.rpartition(IDE_REQUEST)[2]) <= WHOLE_LENGTH:
+    if len(prompt := split_editor_context(prompt)[1]) <= WHOLE_LENGTH:
         return prompt
     middle = END_LENGTH, len(prompt) - END_LENGTH
     spans = [(0, _around(prompt, middle[0])[1]), (_around(prompt, middle[1])[0], len(prompt))]

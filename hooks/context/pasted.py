@@ -1,6 +1,7 @@
 """Tell the lines that a user typed from the code, logs and quotations pasted between them."""
 
-FENCES = ("```", "~~~")
+from ..prompts import FENCES
+
 BULLETS = ("- ", "* ", "• ", "+ ")
 LOG_LEVELS = (
     *("error", "err", "warn", "warning", "info", "debug", "trace", "fatal", "critical", "notice", "severe"),

@@ -1,5 +1,6 @@
 """Tell what the user wrote from the code, logs and quotations that they pasted."""
 
+from ..prompts import FENCES, split_editor_context
 from .words import fold
 
 # A request stands at the start or the end of a long prompt, so its middle is not read.
@@ -21,9 +22,10 @@ STATEMENT_STARTS = ("import ", "from ", "class ", "return ", "const ", "let ", "
 
 def separate(prompt: str) -> tuple[str, str]:
     """The prose of `prompt` and what was pasted into it, both folded and of bounded length."""
-    blocks = prompt.split("```")
+    editor_context, request = split_editor_context(prompt)
+    blocks = _split_at_fences(request)
     prose: list[str] = []
-    pasted = [fold(_ends("\n".join(blocks[1::2]), MAX_PASTED_BYTES))]
+    pasted = [fold(_ends("\n".join([editor_context, *blocks[1::2]]), MAX_PASTED_BYTES))]
     lines = _ends("\n".join(blocks[::2]), MAX_SCANNED_BYTES).splitlines()
     for line in lines:
         (pasted if len(lines) > 1 and _looks_pasted(line) else prose).append(line)
@@ -32,6 +34,13 @@ def separate(prompt: str) -> tuple[str, str]:
         prose = [line for line in lines[:1] + lines[1:][-1:] if line.count(" ") > 6]
     text = _without_quotations(fold(_ends("\n".join(prose), MAX_PROSE_BYTES)), pasted)
     return text, fold(_ends("\n".join(pasted), MAX_PASTED_BYTES))
+
+
+def _split_at_fences(text: str) -> list[str]:
+    """Prose and code in turn. Tildes also underline, as in a traceback, so only whole pairs count."""
+    backticks, tildes = FENCES
+    has_tilde_blocks = backticks not in text and f"{tildes}~" not in text and text.count(tildes) % 2 == 0
+    return text.split(tildes if has_tilde_blocks else backticks)
 
 
 def _ends(text: str, limit: int) -> str:

@@ -6,6 +6,17 @@ from routing_prompts import TUNING_PROMPTS, built_in_table, hinted_routes, marke
 from hookrig.hooks.sophia.router import weigh
 from hookrig.hooks.sophia.stems import readings, stem
 
+FROM_EDITOR = """# Context from my IDE setup:
+
+## Active file: {}
+
+## Open tabs:
+- budget.xlsx: budget.xlsx
+- login.cfm: www/login.cfm
+
+## My request for Codex:
+{}"""
+
 
 @pytest.fixture(scope="module")
 def projects(tmp_path_factory):
@@ -59,6 +70,11 @@ def test_the_tuning_prompts_stay_right(projects):
         ('rename the button to "Export to Excel"', []),
         ("fix commit_order() in review.py", []),
         ("why does it crash?\n```\ngit stash; open the page in Excel\n```", []),
+        ("why does it crash?\n~~~\ngit stash; open the page in Excel\n~~~", []),
+        ("x = a[0]\n    ~~~~~^^^\nundo my stash", ["git"]),
+        (FROM_EDITOR.format("hello.py", "fix the typo in the greeting"), []),
+        (FROM_EDITOR.format("hello.py", "undo my stash"), ["git"]),
+        (FROM_EDITOR.format("www/cart.cfm", "why does this crash?"), ["coldfusion"]),
         ("why does it crash?\n2027-01-02 10:00:01 ERROR could not commit to the database", []),
         ("why does it crash?\n<cfset total = 1>", ["coldfusion"]),
         ("take screenshots of the site and put them in a PowerPoint", ["browser", "office"]),
