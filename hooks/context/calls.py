@@ -2,11 +2,11 @@
 
 import os
 
+from ..patch_format import holds_patch, patch_changes
 from ..replies import Payload
 from ..rollout_calls import Call, tool_call
 from .excerpts import clip_middle
 from .journal import Journal
-from .patches import holds_patch, patch_changes
 from .secrets import mask_secrets
 
 MAX_SUBJECT_LENGTH = 2000

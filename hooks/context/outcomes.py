@@ -3,12 +3,12 @@
 import os
 from binascii import crc32
 
+from ..patch_format import holds_patch
 from ..rollout_calls import Call
 from .calls import MASK_WINDOW, MAX_SUBJECT_LENGTH, files_of, masked_excerpt, relative_path, subject_of
 from .digest import Event
 from .excerpts import clip, clip_middle, one_line, without_escapes
 from .journal import Journal
-from .patches import holds_patch
 from .secrets import mask_secrets
 from .shell_commands import commits, essence, unwrap_patches
 

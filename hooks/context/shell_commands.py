@@ -3,8 +3,8 @@
 import os
 import re
 
+from ..patch_format import PATCH_END, PATCH_START, patch_changes
 from ..rollout_calls import Call
-from .patches import PATCH_END, PATCH_START, patch_changes
 
 PATCH_APPLIED = "Success. Updated the following files:\n"
 # A folder that is spelled out. One with a variable or a pattern in it is unknown.

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from journal_threads import Thread, stored_bytes, thread_fixture, update_patch  # noqa: F401
 
 from hookrig.hooks.context.history import read_journal
-from hookrig.hooks.context.patches import patch_changes
 from hookrig.hooks.context.purge import purge_thread
+from hookrig.hooks.patch_format import patch_changes
 
 TASK = "Fix the rounding of invoice totals."
 REJECTED = "apply_patch verification failed: Failed to find expected lines in {}:\nold"
