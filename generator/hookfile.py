@@ -34,7 +34,7 @@ class HookFile:
     @property
     def dropped(self) -> bool:
         """Whether Codex rejects the file as a whole."""
-        return any(problem.drops in ("file", "config") for problem in self.problems)
+        return any(problem.rejects_file for problem in self.problems)
 
 
 def read_hook_file(path: Path, version: Version = PINNED_VERSION) -> HookFile:

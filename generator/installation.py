@@ -96,7 +96,7 @@ def _read(path: Path, strict: bool) -> str | None:
     except FileNotFoundError:
         return None
     for problem in parse_hook_file(data, path).problems:
-        if problem.drops in ("file", "config") and (strict or problem.rule in _UNREADABLE):
+        if problem.rejects_file and (strict or problem.rule in _UNREADABLE):
             raise Refusal(
                 f"{path}, line {problem.line}: {problem.message}. {problem.fix} Nothing was changed."
             )

@@ -24,6 +24,7 @@ _NODE_COMMANDS = {
         r"(?:\0hook\0codex\0|/hooks/+codex/+\w+\.mjs(?:\0|$))"
     ),
 }
+_SEPARATOR = re.compile(r"[()]*[&|;][&|;()]*")
 _MENTIONS_A_PACK = re.compile("sophia-|context-mode")
 _NODE_SERVER = re.compile(r"(?:^|[\s/\\])context-mode(?:$|[\s./\\@])")
 
@@ -59,14 +60,15 @@ def _words_of_one_call(command: str) -> list[str]:
     lexer = shlex.shlex(
         command.replace("\\", "/").strip().replace("\n", ";"), posix=True, punctuation_chars=True
     )
-    lexer.whitespace_split = True
+    lexer.whitespace_split, lexer.commenters = True, ""
     try:
         words = list(lexer)
     except ValueError:
         return []
     if words[-2:] == ["||", "true"]:
         del words[-2:]
-    return [] if {"&&", "||", ";", "|"}.intersection(words) else words
+    # At either end, & is PowerShell's call or sends this one command to the background.
+    return [] if any(map(_SEPARATOR.fullmatch, words[1:-1])) else words
 
 
 def is_our_server(entry: dict[str, Any]) -> bool:

@@ -17,6 +17,10 @@ class Problem:
     fix: str
     drops: Drops
 
+    @property
+    def rejects_file(self) -> bool:
+        return self.drops in ("file", "config")
+
 
 def quoted(text: str, limit: int = 100) -> str:
     """Users' text as it can stand in a message: on one line, short, and encodable."""
