@@ -64,8 +64,6 @@ SOUND = [
     "command -v no-such-tool >/dev/null && no-such-tool; echo ran",
     'echo a | while read -r line; do echo "ran $line"; done',
     'echo "ran $MY_TOKEN"',
-    "sleep 0 & disown; echo ran",
-    "MODE=x; export MODE; echo ran",
     f'declare -r root="{TOP}"; sh "$root/hooks/ok.sh"',
     f'cat >"$HOME/run.sh" <"{TOP}/hooks/ok.sh"; sh "$HOME/run.sh"',
     'mkdir -p "$HOME/new" && cp ~/.codex/hooks/ok.sh "$HOME/new/" && "$HOME/new/ok.sh"',
@@ -175,6 +173,37 @@ def test_a_command_that_works_is_no_problem(sandbox, command):
 def test_a_command_that_fails_is_one_problem(sandbox, rule, command):
     assert problems(declare(sandbox, command)) == [rule]
     assert not runs("bash", command, sandbox)
+
+
+@pytest.mark.parametrize(
+    "command", ["echo a & disown", "MODE=x; export MODE", "declare -r MODE=x", "echo a | rg -q a"]
+)
+def test_a_hook_needs_no_program_on_path_for_these(sandbox, monkeypatch, command):
+    monkeypatch.setenv("PATH", str(sandbox.temp))
+    assert "missing-program" not in notes(declare(sandbox, command))
+    assert "missing-program" in notes(declare(sandbox, f"{command}; no-such-tool"))
+
+
+def test_a_windows_program_is_fine_where_wsl_offers_it(sandbox, monkeypatch):
+    monkeypatch.setenv("PATH", str(sandbox.temp))
+    path = declare(sandbox, "powershell.exe -c '[console]::beep()'")
+    assert problems(path) == ["windows-only-command"]
+    write(sandbox.temp / "powershell.exe", "#!/bin/sh\n").chmod(0o755)
+    assert problems(path) == []
+
+
+def test_a_variable_may_come_from_the_homes_dotenv(sandbox):
+    path = declare(sandbox, 'sh "$MY_HOOKS_FOLDER/ok.sh"')
+    write(sandbox.codex_home / ".env", "NOT_MY_HOOKS_FOLDER=/a\n")
+    assert problems(path) == ["unset-variable"]
+    write(sandbox.codex_home / ".env", "A=1\nexport MY_HOOKS_FOLDER=/a\n")
+    assert problems(path) == []
+
+
+@pytest.mark.parametrize("name", ["CODEX_HOME", "MY_SETTING"])
+def test_the_fix_for_a_windows_command_is_not_written_for_sh(sandbox, name):
+    (finding,) = findings(declare(sandbox, commandWindows=f'Write-Output "$env:{name}"'))
+    assert finding.rule.endswith("-variable") and ":-" not in finding.fix
 
 
 @pytest.mark.parametrize("command", SOUND_WINDOWS)

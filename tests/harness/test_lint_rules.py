@@ -103,11 +103,23 @@ def test_timeouts_in_milliseconds(path, timeout, flagged):
 
 
 @pytest.mark.parametrize(
-    ("text", "severities"),
-    [("${tool_input.command} in ${cwd}", []), ("${prompt}", ["error"]), ("${agent_id}", ["warning"])],
+    ("event", "matcher", "text", "severities"),
+    [
+        ("PreToolUse", None, "${tool_input.command} in ${cwd}", []),
+        ("PreToolUse", None, "${prompt}", ["error"]),
+        ("PreToolUse", None, "${agent_id}", ["warning"]),
+        ("PreToolUse", "Edit|Write", "${tool_input.file_path}", ["error"]),
+        ("PreToolUse", None, "${tool_input.file_path}", ["warning"]),
+        ("PreToolUse", "mcp__fs__.*", "${tool_input.file_path}", []),
+        ("PostToolUse", "Bash", "${tool_response.stdout}", ["error"]),
+        ("PostToolUse", "mcp__.*", "${tool_response.structuredContent}", []),
+        ("UserPromptSubmit", None, "${prompt.text}", ["error"]),
+    ],
 )
-def test_mcp_placeholders(path, text, severities):
-    write(path, hooks(type="mcp_tool", server="db", tool="audit", input={"a": [text]}))
+def test_mcp_placeholders(path, event, matcher, text, severities):
+    write(
+        path, hooks(event=event, matcher=matcher, type="mcp_tool", server="db", tool="a", input={"a": [text]})
+    )
     write(path, path.read_text(encoding="utf-8").replace('"command": "echo hi",', ""))
     assert "unknown-mcp-server" in notes(path)
     write(path.with_name("config.toml"), '[mcp_servers.db]\ncommand = "db"\n')
