@@ -1,4 +1,6 @@
+import inspect
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,13 @@ pytest_plugins = ["pytester"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+# Hypothesis also draws the constants of whichever local modules are imported, so the examples would depend on
+# which tests ran before. It has no setting for that. If these private names go, test_seeding.py skips.
+with suppress(ImportError, AttributeError, TypeError):
+    from hypothesis.internal.conjecture import providers
+
+    if not inspect.signature(providers._get_local_constants).parameters and not len(providers.Constants()):
+        providers._get_local_constants = providers.Constants
 
 
 class TopLevelSnapshots(AmberSnapshotExtension):
