@@ -1,6 +1,5 @@
 """Turn a downloaded page into text worth searching."""
 
-import codecs
 import re
 from contextlib import suppress
 from email.message import Message
@@ -8,27 +7,12 @@ from html import unescape
 
 import html_to_markdown
 import msgspec
+from w3lib.encoding import html_to_unicode
 
-from ..index.files import decode
 from ..tool import ToolError
 from .download import Response
 
 _TEXT_TYPE = re.compile(r"text/|.*(json|xml|yaml|toml|script|x-sh|sql|octet-stream)")
-_DECLARED_CHARSET = re.compile(rb"""<(?:meta[^<>]+?charset|\?xml[^<>]+?encoding)\s*=\s*["']?([\w-]+)""", re.I)
-_COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
-# Python knows these as codecs, but they are no page's charset, and punycode takes quadratic time.
-_NOT_CHARSETS = ("punycode", "idna", "unicode-escape", "raw-unicode-escape", "utf-7")
-# Browsers read each of these as its superset, and pages rely on that.
-_SUPERSETS = {
-    "ascii": "cp1252",
-    "iso8859-1": "cp1252",
-    "gb2312": "gb18030",
-    "gbk": "gb18030",
-    "shift_jis": "cp932",
-    "euc_kr": "cp949",
-    "big5": "big5hkscs",
-}
-_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # The converter's own clean-up drops forms and headers, which hold the whole content of some pages.
 _NOT_CONTENT = """nav [role=navigation] [role=search] [role=banner] [role=contentinfo] footer div.footer
 svg button select noscript .headerlink .hash-link .navheader .navfooter .navbar .breadcrumbs
@@ -40,18 +24,6 @@ _TITLE = re.compile(r"<title[^<>]*>([^<]{1,300})", re.I)
 _LINK_TAG = re.compile(r"""<(a|img)\s((?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+)>(?=(<code)?)""", re.I)
 _TOOLTIP = re.compile(r"""(?<!\S)title=(?:"[^"]*"|'[^']*'|\S*)""", re.I)
 _NO_TARGET = re.compile(r"""(?<!\S)href=["']?(?:#|javascript:)""", re.I)
-
-
-def _decoded(body: bytes, charset: str | None) -> str | None:
-    if not charset and (declared := _DECLARED_CHARSET.search(_COMMENT.sub(b"", body[:4096]))):
-        # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-        charset = declared[1].decode().lower().replace("utf-16", "utf-8")
-    if charset and not body.startswith((*_BYTE_ORDER_MARKS, b"%PDF-")):
-        with suppress(LookupError, ValueError):
-            if (name := codecs.lookup(charset).name) not in _NOT_CHARSETS:
-                text = body.decode(_SUPERSETS.get(name, name), errors="replace")
-                return None if "\0" in text[:8192] else text
-    return decode(body)
 
 
 def _plainer_link(tag: re.Match[str]) -> str:
@@ -92,8 +64,8 @@ def page_text(response: Response) -> str:
     header = Message()
     header["Content-Type"] = response.headers.get("Content-Type", "application/octet-stream")
     kind = header.get_content_type()
-    text = _decoded(response.body, header.get_content_charset()) if _TEXT_TYPE.match(kind) else None
-    if text is None:
+    text = html_to_unicode(header["Content-Type"], response.body)[1] if _TEXT_TYPE.match(kind) else None
+    if text is None or text.startswith("%PDF-") or "\0" in text[:8192]:
         raise ToolError(f"the page is {kind[:60]}, not text; download and convert it, then use ctx_index")
     if "html" in kind or (kind.endswith("octet-stream") and re.match(r"\s*<(!doctype )?html", text, re.I)):
         text = to_markdown(text, response.url)

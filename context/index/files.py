@@ -9,6 +9,7 @@ from .store import Document
 
 CREDENTIALS = "credentials"
 # Left to choose among all encodings, detection takes short Italian or Chinese texts for others.
+# Offered both of these lists at once, it still takes some for UTF-16.
 _LEGACY_ENCODINGS = ["cp1252", "gb18030"]
 _WIDE_ENCODINGS = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 

@@ -51,6 +51,7 @@ def test_replacing_a_source_takes_all_of_its_words_out(project):
         *((ITALIAN, each) for each in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")),
         *((CHINESE, each) for each in ("utf-8", "utf-16", "gbk")),
         ("caffè\n", "cp1252"),
+        ("import os\nx = compute(1)\n" * 20 + "# 读取配置\n", "gbk"),
         ("x = 1  # 注释\n", "gbk"),
         ("a \ufffd stays\n", "utf-8"),
     ],
