@@ -30,8 +30,8 @@ PR_SET_CHILD_SUBREAPER = 36
 MARKER = "CONTEXT_MODE_KEEPER"
 # `tee >(gzip)` and the like finish a moment after the shell does.
 LINGER_SECONDS = 0.2
-# Time to remove a lock file, say, between SIGTERM and SIGKILL.
-GRACE_SECONDS = 0.2
+# Time to remove a lock file, say, between SIGTERM and SIGKILL. The wait ends when the last process does.
+GRACE_SECONDS = 2
 GIVE_UP_SECONDS = 3
 
 

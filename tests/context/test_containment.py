@@ -103,10 +103,12 @@ def test_an_idle_keeper_ends_with_the_server(client):
 
 @posix_only
 def test_a_command_may_tidy_up_before_it_is_killed(client):
-    # Only built-in commands, because a busy machine may take the whole grace to start a program.
-    request = client.start(
-        "ctx_execute", language="shell", code="trap ': > tidied; exit' TERM; : > started; sleep 99 & wait"
-    )
+    code = """import signal, sys, time
+signal.signal(signal.SIGTERM, lambda *_: (time.sleep(0.25), open("tidied", "w").close(), sys.exit()))
+open("started", "w").close()
+for _ in range(9999):
+    time.sleep(0.01)"""
+    request = client.start("ctx_execute", language="python", code=code)
     wait_until((client.sandbox.project / "started").exists)
     client.cancel(request)
     wait_until((client.sandbox.project / "tidied").exists)
