@@ -1,6 +1,7 @@
 """Where a Codex home keeps its settings, and what they say about hooks."""
 
 import os
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,25 @@ def table(config: dict[str, Any], *keys: str) -> dict[str, Any]:
         value = config.get(key)
         config = value if isinstance(value, dict) else {}
     return config
+
+
+def merge_layers(layers: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    """Lay settings over each other, weakest first. Tables merge at every depth; other values replace."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for key, value in layer.items():
+            both_tables = isinstance(value, dict) and isinstance(merged.get(key), dict)
+            merged[key] = merge_layers([merged[key], value]) if both_tables else value
+    return merged
+
+
+def disabling_layer(layers: Mapping[Path, dict[str, Any]]) -> tuple[Path, str] | None:
+    """The file and the key that switch hooks off, among `layers` given weakest first."""
+    features = {path: table(settings, "features") for path, settings in layers.items()}
+    flag = disabling_flag({"features": merge_layers(features.values())})
+    return (
+        next(((path, flag) for path in reversed(features) if flag in features[path]), None) if flag else None
+    )
 
 
 def disabling_flag(config: dict[str, Any]) -> str | None:

@@ -91,3 +91,12 @@ def _scan(reader: Reader, text: str) -> Node | None:
         cause = f"invalid TOML ({error.reason})"
         reader.reject("invalid-toml", Node("null", error.line), cause, "Correct the syntax.")
     return None
+
+
+def line_of(file: HookFile | None, *keys: str) -> int:
+    """The line of the deepest of `keys` that the file has."""
+    node, line = file.root if file else None, 1
+    for key in keys:
+        if node := node and node.get(key):
+            line = node.key_line
+    return line

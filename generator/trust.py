@@ -43,8 +43,8 @@ def effective_command(handler: Handler) -> str:
     return handler.command
 
 
-def trust_hash(handler: Handler) -> str:
-    """The hash that Codex records. For numbers in an mcp_tool's input, only Codex's own is reliable."""
+def hashed_fields(handler: Handler) -> dict[str, Any]:
+    """The handler's keys that count for trust, as a hooks.json spells them."""
     fields: dict[str, Any] = {"type": handler.type, "timeout": handler.timeout}
     if handler.type == "command":
         fields |= {"command": effective_command(handler), "async": handler.declared_async}
@@ -56,7 +56,13 @@ def trust_hash(handler: Handler) -> str:
         fields["statusMessage"] = handler.status_message
     if handler.on_failure:
         fields["onFailure"] = handler.on_failure
-    identity: dict[str, Any] = {"event_name": EVENTS[handler.event].snake_name, "hooks": [fields]}
+    return fields
+
+
+def trust_hash(handler: Handler) -> str:
+    """The hash that Codex records. For numbers in an mcp_tool's input, only Codex's own is reliable."""
+    event = EVENTS[handler.event].snake_name
+    identity: dict[str, Any] = {"event_name": event, "hooks": [hashed_fields(handler)]}
     if handler.matcher is not None:
         identity["matcher"] = handler.matcher
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=str)

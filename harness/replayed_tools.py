@@ -6,6 +6,7 @@ from typing import Any
 
 from ..generator.events import Version
 from ..generator.handlers import BYTES_PER_TOKEN
+from ..hooks.mcp_names import mcp_tool_name
 from .errors import HarnessError
 from .mcp_client import McpServers, result_text
 from .patches import PatchError, apply_patch, summary
@@ -41,7 +42,7 @@ def tool_fields(call: ToolCall) -> dict[str, Any]:
         case Patch():
             return {"tool_name": "apply_patch", "tool_input": {"command": call.text}}
         case McpCall():
-            return {"tool_name": f"{call.namespace}__{call.function}", "tool_input": call.arguments}
+            return {"tool_name": mcp_tool_name(call.server, call.tool), "tool_input": call.arguments}
         case Builtin():
             return {"tool_name": call.name, "tool_input": call.arguments}
 

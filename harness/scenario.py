@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from ..generator.events import Version
+from ..hooks.mcp_names import identifier, mcp_namespace
 from .results import Step
 
 Source = Literal["startup", "resume", "clear", "fork"]
@@ -43,11 +44,11 @@ class McpCall(Call):
 
     @property
     def namespace(self) -> str:
-        return f"mcp__{_identifier(self.server)}"
+        return mcp_namespace(self.server)
 
     @property
     def function(self) -> str:
-        return _identifier(self.tool)
+        return identifier(self.tool)
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,6 @@ class Builtin(Call):
 
 
 ToolCall = Shell | Patch | McpCall | Builtin
-
-
-def _identifier(name: str) -> str:
-    return "".join(char if char.isascii() and char.isalnum() else "_" for char in name)
 
 
 class Engine(Protocol):

@@ -9,6 +9,7 @@ from ..generator.codex_config import find_home
 from ..generator.events import PINNED_VERSION, Version
 from ..generator.handlers import Handler
 from ..generator.hookfile import MAX_BYTES, HookFile, read_hook_file
+from ..hooks.projects import folders_in_project
 from .errors import HarnessError
 from .plugin_layout import DEFAULT_HOOKS, MANIFESTS, find_manifest, plugin_variables, read_plugin
 
@@ -62,7 +63,7 @@ def find_targets(path: Path | None = None, version: Version = PINNED_VERSION) ->
 
 
 def repository_root(folder: Path) -> Path | None:
-    return next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
+    return next(map(Path, folders_in_project(str(folder))), None)
 
 
 def layer_files(folder: Path) -> list[Path]:

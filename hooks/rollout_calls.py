@@ -7,6 +7,7 @@ outcome stays unknown.
 import json
 import os
 
+from .mcp_names import mcp_tool_name
 from .replies import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -118,8 +119,7 @@ def _completed_call(item: dict[str, object]) -> Call | None:
             call.changes = _changes(changes)
             return call
         case {"type": "McpToolCall", "server": str(server), "tool": str(tool)}:
-            name = f"mcp__{server.replace('-', '_')}__{tool}"
-            call = tool_call(call_id, name, item.get("arguments"), outcome)
+            call = tool_call(call_id, mcp_tool_name(server, tool), item.get("arguments"), outcome)
             call.output = _text(item.get("error") or item.get("result"))
             return call
     return None

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from ...hooks.projects import folders_from_root
+
 WINDOWS = sys.platform == "win32"
 
 # The first program that is installed and fit runs the language.
@@ -76,11 +78,8 @@ def _project_folders(language: str, start: Path) -> list[str]:
     """From `start` up to the root of its repository. Outside a repository, only `start` is trusted."""
     if language not in PROJECT_RUNTIMES:
         return []
-    ancestors = [start, *start.parents]
-    depth = next((index for index, folder in enumerate(ancestors) if (folder / ".git").exists()), 0)
-    return [
-        str(folder / inside) for folder in ancestors[: depth + 1] for inside in PROJECT_RUNTIMES[language]
-    ]
+    folders = reversed(folders_from_root(str(start)))
+    return [str(Path(folder, inside)) for folder in folders for inside in PROJECT_RUNTIMES[language]]
 
 
 _node_versions: dict[str, tuple[int, ...]] = {}

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from pathspec import GitIgnoreSpec
 
+from ...hooks.projects import folders_from_root
 from ..tool import Call, ToolError
 from .credentials import has_credential_name, in_credential_folder
 from .files import CREDENTIALS, decode
@@ -52,13 +53,10 @@ def _is_pattern(line: str) -> bool:
 
 def _inherited_rules(folder: Path) -> Rules:
     """The rules that reach `folder` from the repository around it, unless they ignore the folder itself."""
-    root = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
-    if root is None:
-        return []
-    rules = _rules_in(str(root), ".git/info/exclude")
-    for above in reversed(folder.parents):
-        if above.is_relative_to(root):
-            rules += _rules_in(str(above))
+    folders = folders_from_root(str(folder))
+    rules = _rules_in(folders[0], ".git/info/exclude")
+    for above in folders[:-1]:
+        rules += _rules_in(above)
     return [] if _is_ignored(rules, f"{folder}/") else rules
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...generator.codex_config import table
+from ...generator.hookfile import line_of
 from ...generator.ownership import SERVER_ARGUMENTS, SERVER_NAME, is_our_server, our_server_script
 from ...generator.server_entry import SERVER, SHARED_VARIABLES, passed_variables, split_data_root
 from ...generator.trust import is_enabled
@@ -16,7 +17,7 @@ from ..rpc import RpcProcess
 from ..rules import Severity
 from ..sandbox import Sandbox
 from .reinstall import install_line
-from .sources import Setup, line_of
+from .sources import Setup
 
 
 @dataclass

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ...generator.codex_config import FEATURE_FLAGS, CodexHome, disabling_flag, enabled_plugins, table
+from ...generator.codex_config import CodexHome, disabling_layer, enabled_plugins, merge_layers, table
 from ...generator.events import Version
 from ...generator.handlers import Handler
-from ...generator.hookfile import HookFile, read_hook_file
+from ...generator.hookfile import HookFile, line_of, read_hook_file
 from ...generator.trust import STATE, is_enabled, key_source, trust_key
-from ...hooks.sophia.discovery import folders_from_root, main_checkout, trust_level
+from ...hooks.projects import ROOT_MARKERS, folders_from_root, main_checkout, trust_level
 from ..findings import Finding
 from ..plugin_layout import read_plugin
 from ..targets import LAYER_FILES, Target, layer_files
@@ -65,9 +65,7 @@ def read_setup(home: CodexHome, cwd: Path, version: Version) -> Setup:
         if source.obstacle is None and file.path.name == "config.toml"
     ]
     sources = [*layers, *_plugin_sources(home, config, version)]
-    servers = {
-        name: entry for file in configs for name, entry in table(_settings(file), "mcp_servers").items()
-    }
+    servers = merge_layers(table(_settings(file), "mcp_servers") for file in configs)
     enabled = {name for name in servers if is_enabled(table(servers, name))}
     user_file = configs[0] if has_config else None
     return Setup(home, cwd, config, user_file, sources, list(_obstacles(configs)), enabled)
@@ -91,15 +89,6 @@ def broken_links(setup: Setup) -> Iterator[Finding]:
             yield Finding("broken-link", "error", path, 1, message, "Correct the link, or remove it.")
 
 
-def line_of(file: HookFile | None, *keys: str) -> int:
-    """The line of the deepest of `keys` that the file has."""
-    node, line = file.root if file else None, 1
-    for key in keys:
-        if node := node and node.get(key):
-            line = node.key_line
-    return line
-
-
 def _settings(file: HookFile) -> dict[str, Any]:
     return file.root.to_python() if file.root else {}
 
@@ -110,23 +99,20 @@ def _read_layer(folder: Path, version: Version) -> list[HookFile]:
 
 def _obstacles(configs: list[HookFile]) -> Iterator[Finding]:
     """`configs` starts with the weakest layer."""
-    flags: dict[str, Any] = {}
-    origins: dict[str, HookFile] = {}
     for file in configs:
         yield from rejections(file)
-        settings = {} if file.dropped else _settings(file)
-        for name in table(settings, "features").keys() & FEATURE_FLAGS:
-            flags[name], origins[name] = settings["features"][name], file
-    if flag := disabling_flag({"features": flags}):
-        line, message = line_of(origins[flag], "features", flag), f"features.{flag} = false stops every hook"
-        yield Finding("hooks-disabled", "error", origins[flag].path, line, message, "Set it to true.")
+    loaded = {file.path: file for file in configs if not file.dropped}
+    if found := disabling_layer({path: _settings(file) for path, file in loaded.items()}):
+        path, flag = found
+        line, message = line_of(loaded[path], "features", flag), f"features.{flag} = false stops every hook"
+        yield Finding("hooks-disabled", "error", path, line, message, "Set it to true.")
 
 
 def _project_sources(
     home: CodexHome, cwd: Path, config: dict[str, Any], version: Version
 ) -> Iterator[Source]:
     markers = config.get("project_root_markers")
-    markers = list(map(str, markers)) if isinstance(markers, list) else [".git"]
+    markers = list(map(str, markers)) if isinstance(markers, list) else ROOT_MARKERS
     folders = [Path(folder) for folder in folders_from_root(str(cwd), markers)]
     checkout, main = Path(folders_from_root(str(cwd))[0]), Path(main_checkout(str(cwd)))
     projects = {"projects": {path: table(config, "projects", path) for path in table(config, "projects")}}

@@ -2,7 +2,7 @@
 
 import os
 
-from .discovery import folders_from_root
+from ..projects import folders_from_root
 
 # Bounds that keep the search to a few milliseconds in a repository of any size.
 MAX_DEPTH = 4
