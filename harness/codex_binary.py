@@ -4,12 +4,21 @@ import os
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
 from ..generator.events import Version, parse_version
 from .errors import HarnessError
 from .sandbox import create_sandbox
+
+# From the folder of the `codex` command: a wheel or an archive, npm's nested and flat trees, npm on Windows.
+_BUNDLED_PROGRAMS = (
+    "../codex-path",
+    "../node_modules/@openai/codex-*/vendor/*/codex-path",
+    "../../codex-*/vendor/*/codex-path",
+    "node_modules/@openai/codex/node_modules/@openai/codex-*/vendor/*/codex-path",
+)
 
 
 def find_codex(chosen: str | Path | None = None) -> Path:
@@ -31,6 +40,20 @@ def _bundled_codex() -> str | None:
     except ImportError:
         return None
     return str(bundled_codex_path())
+
+
+def path_for_hooks(env: Mapping[str, str]) -> str:
+    """The PATH of `env` as Codex hands it to a hook: with the folder of its own `rg` in front."""
+    return os.pathsep.join(filter(None, (_bundled_programs(), env.get("PATH"))))
+
+
+@cache
+def _bundled_programs() -> str | None:
+    try:
+        folder = find_codex().resolve().parent
+    except HarnessError:
+        return None
+    return next((str(path.resolve()) for pattern in _BUNDLED_PROGRAMS for path in folder.glob(pattern)), None)
 
 
 @cache

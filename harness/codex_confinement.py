@@ -8,7 +8,7 @@ from ..generator.codex_config import table
 from .errors import HarnessError
 from .rpc import RpcProcess
 from .sandbox import WINDOWS, Sandbox
-from .sandbox_config import config_folders, edit_config, read_config
+from .sandbox_config import config_folders, merged_table, read_config, remove_servers
 
 # The one bundled model that takes direct tool calls. Code mode uses Codex's default model.
 DIRECT_MODEL = "gpt-5.5"
@@ -63,13 +63,19 @@ def remove_exec_rules(sandbox: Sandbox) -> None:
 
 
 def remove_remote_servers(sandbox: Sandbox, own_url: str) -> None:
-    """Codex connects to every MCP server that has an address. Only our own stand-ins may stay."""
+    """Codex connects to every MCP server that has an address. Only our own stand-ins may stay.
+
+    A layer that only adjusts a server goes with it, since Codex refuses a server that it cannot reach.
+    """
     for folder in config_folders(sandbox):
         servers = table(read_config(folder), "mcp_servers")
-        for name in servers:
-            if (url := table(servers, name).get("url")) and not str(url).startswith(f"{own_url}/"):
-                with edit_config(sandbox, folder) as config:
-                    del config["mcp_servers"][name]
+        urls = {name: table(servers, name).get("url") for name in servers}
+        remote = [name for name, url in urls.items() if url and not str(url).startswith(f"{own_url}/")]
+        remove_servers(sandbox, folder, remote)
+    merged = merged_table(sandbox, "mcp_servers")
+    orphans = [name for name in merged if not table(merged, name).keys() & {"command", "url"}]
+    for folder in config_folders(sandbox):
+        remove_servers(sandbox, folder, orphans)
 
 
 def require_confinement(binary: Path, server: RpcProcess, sandbox: Sandbox) -> None:

@@ -10,10 +10,18 @@ from ..generator.codex_config import table
 from ..generator.events import Version
 from ..generator.handlers import Handler
 from ..generator.hookfile import HookFile, parse_hook_file
+from ..generator.trust import hashed_fields
 from .errors import HarnessError
-from .plugin_layout import with_plugin_variables
+from .plugin_layout import DATA_VARIABLES, ROOT_VARIABLES, with_plugin_variables
 from .sandbox import Sandbox, find_layout
-from .sandbox_config import config_folders, edit_config, merged_table, read_config, replace_file
+from .sandbox_config import (
+    config_folders,
+    edit_config,
+    merged_table,
+    read_config,
+    remove_servers,
+    replace_file,
+)
 from .targets import Target, find_targets
 
 
@@ -46,9 +54,11 @@ def _refuse_dropped(file: HookFile) -> None:
 def _bring(target: Target, sandbox: Sandbox, copies: set[Path]) -> bytes:
     """Copy what surrounds the hooks, and return them as one hooks.json."""
     servers = {*merged_table(sandbox, "mcp_servers"), *(handler.server for handler in target.handlers)}
-    variables: dict[str, str] = {}
     if not target.root.resolve().is_relative_to(sandbox.root):
-        variables = _copy_surroundings(target, sandbox, copies)
+        _copy_surroundings(target, sandbox, copies)
+    # Codex does this for a plugin that it has installed; here the hooks are loaded as the user's own.
+    names = (*ROOT_VARIABLES, *DATA_VARIABLES) if target.kind == "plugin" else ()
+    variables = {name: sandbox.env[name] for name in names if name in sandbox.env}
     if len(target.files) == 1 and target.files[0].path.suffix == ".json" and target.kind != "plugin":
         data = target.files[0].path.read_bytes()
     else:
@@ -60,8 +70,8 @@ def _bring(target: Target, sandbox: Sandbox, copies: set[Path]) -> bytes:
     return data
 
 
-def _copy_surroundings(target: Target, sandbox: Sandbox, copies: set[Path]) -> dict[str, str]:
-    """Copy the project, home or plugin as `hookrig check` does. Returns a plugin's variables."""
+def _copy_surroundings(target: Target, sandbox: Sandbox, copies: set[Path]) -> None:
+    """Copy the project, home or plugin as `hookrig check` does, and set a plugin's variables."""
     from .isolation.blueprint import draw_blueprint
     from .isolation.trees import create
 
@@ -87,7 +97,6 @@ def _copy_surroundings(target: Target, sandbox: Sandbox, copies: set[Path]) -> d
     for folder in variables.values():
         os.makedirs(folder, exist_ok=True)
     sandbox.env = blueprint.variables | sandbox.env | variables
-    return variables
 
 
 def _remove_other_hooks(sandbox: Sandbox, kept_servers: set[str]) -> None:
@@ -95,22 +104,15 @@ def _remove_other_hooks(sandbox: Sandbox, kept_servers: set[str]) -> None:
     for folder in config_folders(sandbox):
         replace_file(sandbox, folder / "hooks.json", None)
         if (folder / "config.toml").exists():
-            unwanted = table(read_config(folder), "mcp_servers").keys() - kept_servers
             with edit_config(sandbox, folder) as config:
                 config.pop("hooks", None)
-                for name in unwanted:
-                    del config["mcp_servers"][name]
+            remove_servers(sandbox, folder, table(read_config(folder), "mcp_servers").keys() - kept_servers)
 
 
 def _group(handler: Handler) -> dict[str, Any]:
-    fields: dict[str, Any] = {"type": handler.type, "timeout": handler.timeout}
+    fields = hashed_fields(handler)
     if handler.type == "command":
         fields |= {"command": handler.command, "commandWindows": handler.command_windows}
-        fields["async"] = handler.is_async
-    else:
-        fields |= {"server": handler.server, "tool": handler.tool, "input": handler.input}
     if handler.context_limit is not None:
         fields["additionalContextLimit"] = handler.context_limit
-    if handler.blocks_on_failure:
-        fields["onFailure"] = "block"
     return {"matcher": handler.matcher, "hooks": [fields]}

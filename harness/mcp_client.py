@@ -55,7 +55,12 @@ class McpServers:
 
     def call(self, server: str, tool: str, arguments: Any, meta: dict[str, Any], timeout: float) -> Any:
         params = {"name": tool, "arguments": arguments, "_meta": meta}
-        return self._connection(server).request("tools/call", params, timeout)
+        result = self._connection(server).request("tools/call", params, timeout)
+        if not _is_tool_result(result):
+            raise HarnessError(
+                f"the MCP server {server} answered {tool} with something that is no tool result"
+            )
+        return result
 
     def run_hook(self, handler: Handler, payload: dict[str, Any]) -> Output:
         """An `mcp_tool` handler's result, in the form of a command's."""
@@ -94,6 +99,13 @@ def shake_hands(server: RpcProcess) -> None:
     params = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
     server.request("initialize", params, 30)
     server.send({"method": "notifications/initialized"})
+
+
+def _is_tool_result(result: object) -> bool:
+    parts = result.get("content", []) if isinstance(result, dict) else None
+    return isinstance(parts, list) and all(
+        isinstance(part, dict) and isinstance(part.get("text", ""), str) for part in parts
+    )
 
 
 def result_text(result: dict[str, Any]) -> str:

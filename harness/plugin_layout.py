@@ -26,16 +26,16 @@ def plugin_variables(root: Path, data: Path) -> dict[str, str]:
     return dict.fromkeys(ROOT_VARIABLES, str(root)) | dict.fromkeys(DATA_VARIABLES, str(data))
 
 
-def with_plugin_variables(handler: Handler, variables: Mapping[str, str]) -> Handler:
+def paste_variables(command: str, variables: Mapping[str, str]) -> str:
     """Codex also pastes each `${NAME}` into the command, unquoted, before any shell sees it."""
+    for name, value in variables.items():
+        command = command.replace(f"${{{name}}}", value)
+    return command
 
-    def filled(command: str) -> str:
-        for name, value in variables.items():
-            command = command.replace(f"${{{name}}}", value)
-        return command
 
-    windows = handler.command_windows and filled(handler.command_windows)
-    return replace(handler, command=filled(handler.command), command_windows=windows)
+def with_plugin_variables(handler: Handler, variables: Mapping[str, str]) -> Handler:
+    windows = handler.command_windows and paste_variables(handler.command_windows, variables)
+    return replace(handler, command=paste_variables(handler.command, variables), command_windows=windows)
 
 
 def find_manifest(root: Path) -> Path | None:

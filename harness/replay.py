@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..generator.events import PINNED_VERSION, Version
 from ..generator.handlers import Handler
+from .codex_binary import path_for_hooks
 from .contract import Verdict, judge
 from .launch import Output, launch, shell_argv
 from .mcp_client import McpServers
@@ -53,4 +54,5 @@ class Replayer:
     def _output(self, handler: Handler, payload: Payload, stdin: bytes) -> Output:
         if handler.type == "mcp_tool":
             return self.servers.run_hook(handler, payload)
-        return launch(self.argv(handler), stdin, self.sandbox.cwd, self.sandbox.env, handler.timeout)
+        env = self.sandbox.env | {"PATH": path_for_hooks(self.sandbox.env)}
+        return launch(self.argv(handler), stdin, self.sandbox.cwd, env, handler.timeout)

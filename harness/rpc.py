@@ -59,10 +59,13 @@ class RpcProcess:
             raise RpcTimeout(f"{self.name} did not answer {method} within {timeout:g} s") from None
         finally:
             del self._waiting[request_id]
-        if "error" in reply:
-            raise HarnessError(f"{self.name} refused {method}: {reply['error'].get('message')}")
-        if "result" not in reply:
+        if not reply:
             raise HarnessError(f"{self.name} ended before it answered {method}: {self.last_words()}")
+        if (error := reply.get("error")) is not None:
+            reason = error.get("message") if isinstance(error, dict) else error
+            raise HarnessError(f"{self.name} refused {method}: {reason}")
+        if "result" not in reply:
+            raise HarnessError(f"{self.name} answered {method} with neither a result nor an error")
         return reply["result"]
 
     def send(self, message: Message) -> None:
@@ -103,7 +106,7 @@ class RpcProcess:
         with self._process.stdout as lines:
             for line in lines:
                 # Stray log lines on stdout are no reason to stop listening.
-                with suppress(ValueError):
+                with suppress(ValueError, RecursionError):
                     self._deliver(json.loads(line))
         self._gone = True
         for future in list(self._waiting.values()):
@@ -116,5 +119,8 @@ class RpcProcess:
             return
         if "method" in message:
             self._on_message(message)
-        elif (future := self._waiting.get(message.get("id", 0))) and not future.done():
-            future.set_result(message)
+        # Only a whole number can be one of our ids. `true` would pass for 1.
+        elif type(message.get("id")) is int:
+            future = self._waiting.get(message["id"])
+            if future and not future.done():
+                future.set_result(message)

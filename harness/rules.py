@@ -51,6 +51,7 @@ LINT_RULES: dict[str, Severity] = {
     # mcp_tool handlers
     "unknown-placeholder": "error",
     "unknown-mcp-server": "note",
+    "mcp-hook-in-subagent": "warning",
     # The set as a whole
     "hooks-disabled": "error",
     "deprecated-flag": "note",

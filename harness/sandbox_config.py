@@ -1,13 +1,13 @@
 """Read and change the Codex configuration inside a sandbox."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from ..generator.codex_config import disabling_flag, table
+from ..generator.codex_config import disabling_flag, merge_layers, table
 from ..generator.events import Version
 from ..generator.handlers import Handler
 from ..generator.hookfile import read_hook_file
@@ -31,11 +31,7 @@ def config_folders(sandbox: Sandbox) -> list[Path]:
 
 def merged_table(sandbox: Sandbox, name: str) -> dict[str, Any]:
     """One top-level table of config.toml, with each layer laid over the one before."""
-    return {
-        key: value
-        for folder in config_folders(sandbox)
-        for key, value in table(read_config(folder), name).items()
-    }
+    return merge_layers(table(read_config(folder), name) for folder in config_folders(sandbox))
 
 
 def active_handlers(sandbox: Sandbox, version: Version) -> list[Handler]:
@@ -56,6 +52,14 @@ def set_config(sandbox: Sandbox, *keys: str, value: Any) -> None:
         for key in keys[:-1]:
             holder = holder.setdefault(key, {})
         holder[keys[-1]] = value
+
+
+def remove_servers(sandbox: Sandbox, folder: Path, names: Iterable[str]) -> None:
+    """Take these MCP servers out of the config.toml in `folder`, where it has them."""
+    if present := table(read_config(folder), "mcp_servers").keys() & names:
+        with edit_config(sandbox, folder) as config:
+            for name in present:
+                del config["mcp_servers"][name]
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Bring about a payload's event in the real Codex, for `hookrig run --engine codex`."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +7,6 @@ from ..errors import HarnessError
 from ..isolation.worker import Progress
 from ..isolation.workspace import Workspace
 from ..payloads import Payload
-from ..plugin_layout import DATA_VARIABLES, ROOT_VARIABLES
 from ..results import HookRun, Result
 from ..rig import DEFAULT_PROMPT, Rig
 from ..scenario import McpCall, Patch
@@ -61,13 +59,6 @@ def _explain(run: HookRun, workspace: Workspace) -> ExplainedRun:
 def _copied_hooks(workspace: Workspace) -> Path:
     target = workspace.blueprint.target
     files = [workspace.copy_of(file.path) for file in target.files]
-    if target.kind == "plugin":
-        # Codex does this for a plugin that it has installed; here the hooks are loaded as the user's own.
-        for file in files:
-            text = file.read_bytes().decode()
-            for name in (*ROOT_VARIABLES, *DATA_VARIABLES):
-                text = text.replace(f"${{{name}}}", json.dumps(workspace.sandbox.env[name])[1:-1])
-            file.write_bytes(text.encode())
     if len(files) == 1:
         return files[0]
     return (

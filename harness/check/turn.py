@@ -1,14 +1,13 @@
 """What has already happened in a thread by the time Codex sends a payload."""
 
-import re
 from contextlib import suppress
 from pathlib import Path
 
 from ...generator.events import Version
+from ...hooks.patch_format import Section, read_sections
 from ..payloads import Payload, payload_template
 from ..sandbox import Sandbox
 
-_FILE_SECTION = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n((?:(?!\*\*\* ).*\n)*)", re.MULTILINE)
 _AFTER_WORK = ("Stop", "SubagentStop", "PreCompact", "PostCompact", "SessionEnd")
 
 
@@ -41,23 +40,32 @@ def earlier_payloads(template: Payload, version: Version) -> list[Payload]:
 
 
 def patched_files(payload: Payload, sandbox: Sandbox) -> list[Path]:
-    """Create the files that exist by the time of this patch event, and return them. None is overwritten."""
+    """Create the files that exist by the time of this patch event, and return them. Real ones are kept."""
     arguments = payload.get("tool_input")
     if payload.get("tool_name") != "apply_patch" or not isinstance(arguments, dict):
         return []
     is_applied = payload["hook_event_name"] == "PostToolUse"
     created = []
-    for action, name, body in _FILE_SECTION.findall(str(arguments.get("command"))):
-        marks = (" ", "+" if is_applied else "-")
-        path = sandbox.cwd / name.strip()
+    for section in read_sections(str(arguments.get("command")))[1]:
+        old, new = sandbox.cwd / section.name, sandbox.cwd / (section.moved_to or section.name)
         with suppress(OSError, ValueError):
-            if action != ("Delete" if is_applied else "Add") and path.resolve().is_relative_to(
-                sandbox.project
-            ):
+            if not all(path.resolve().is_relative_to(sandbox.project) for path in (old, new)):
+                continue
+            # What was made up for PreToolUse is out of date once the patch is applied.
+            if is_applied and section.action != "add" and _holds(old, _content(section, "-")):
+                old.unlink()
+            if section.action != ("delete" if is_applied else "add"):
+                path = new if is_applied else old
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with path.open("xb") as file:
-                    file.writelines(
-                        f"{line[1:]}\n".encode() for line in body.split("\n") if line.startswith(marks)
-                    )
+                    file.write(_content(section, "+" if is_applied else "-"))
                 created.append(path)
     return created
+
+
+def _content(section: Section, mark: str) -> bytes:
+    return "".join(f"{line[1:]}\n" for line in section.lines if line.startswith((" ", mark))).encode()
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content

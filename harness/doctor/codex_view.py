@@ -41,6 +41,7 @@ def ask_codex(codex: Path, setup: Setup, sandbox: Sandbox) -> Listing:
     if state := table(config, *STATE):
         moved = {_moved(key, real, stand_in): record for key, record in state.items()}
         config["hooks"] = config["hooks"] | {"state": moved}
+    config["mcp_servers"] = _placeholders(table(setup.config, "mcp_servers"))
     (stand_in / "config.toml").write_bytes(tomlkit.dumps(config).encode())
     # With the flag off Codex lists nothing, and the other obstacles would stay hidden.
     with start_app_server(codex, sandbox.env, sandbox.temp, {"features.hooks": True}) as server:
@@ -54,6 +55,14 @@ def ask_codex(codex: Path, setup: Setup, sandbox: Sandbox) -> Listing:
         if Path(hook["sourcePath"]).parent.resolve() != real.resolve()
     }
     return Listing(hooks, [warning.replace(str(stand_in), str(real)) for warning in answer["warnings"]])
+
+
+def _placeholders(servers: dict[str, Any]) -> dict[str, Any]:
+    """Servers that lead nowhere. A project may override single keys of one, and Codex refuses those alone."""
+    return {
+        name: {"url" if "url" in table(servers, name) else "command": "hookrig-placeholder", "enabled": False}
+        for name in servers
+    }
 
 
 def _refusal_of_settings(codex: Path, config: dict[str, Any], sandbox: Sandbox) -> str | None:

@@ -24,7 +24,7 @@ from .skipped import skipped_handlers
 from .sources import Setup, Source
 
 # Lint is lenient about these, because it may run on another machine than the hooks. Doctor does not.
-_FATAL_HERE = ("missing-script", "missing-program", "windows-only-command")
+_FATAL_HERE = ("missing-script", "missing-program", "windows-only-command", "mcp-hook-in-subagent")
 
 
 @dataclass
@@ -127,7 +127,11 @@ def _check_other_handler(handler: Handler, verdict: Verdict, source: Source, set
     for key, fault in handler_faults(handler, source.target):
         if key == unused or (fault.rule == "windows-command" and os.name != "nt"):
             continue
-        if fault.rule in _FATAL_HERE or (fault.severity or RULES[fault.rule]) == "error":
+        if fault.is_partial:
+            verdict.cautions.append(
+                handler_finding(fault.rule, handler, fault.message, fault.fix, severity="warning")
+            )
+        elif fault.rule in _FATAL_HERE or (fault.severity or RULES[fault.rule]) == "error":
             verdict.reasons.append(
                 handler_finding(fault.rule, handler, fault.message, fault.fix, severity="error")
             )

@@ -14,9 +14,11 @@ from typing import Any
 import psutil
 import tomlkit
 
-from ...generator.codex_config import find_home, table
+from ...generator.codex_config import find_home, merge_layers, table
 from ...generator.handlers import Handler
+from ...hooks.context.secrets import mask_secrets
 from ...hooks.toml_files import read_toml
+from ..codex_binary import path_for_hooks
 from ..targets import Target
 from .environment import TOOLCHAIN_FILES, TOOLCHAIN_FOLDERS, variables_for_hooks, withheld_variables
 from .policy import SHARED_TEMP, Policy
@@ -31,6 +33,8 @@ IN_MEMORY_BYTES = 512 * 1024 * 1024
 _CODEX_STATE = re.compile(
     r"(archived_)?sessions|logs?|\.?tmp|plugins|worktrees|shell_snapshots|memories|packages|.*\.(jsonl|sqlite.*)"
 )
+# A layer, or a profile or a backup beside it.
+_CONFIGURATION = re.compile(r"(codex|.*/\.codex)/[^/]*config\.toml[^/]*", re.DOTALL)
 # Talking to these would change the real machine.
 _SERVICE_SOCKETS = ("/run/docker.sock", "/run/podman", "/run/dbus", "/run/systemd/private")
 
@@ -81,7 +85,7 @@ class Blueprint:
 
     def _outside_paths(self) -> Iterator[str]:
         """What hookrig and the hooks run or read in place."""
-        lists = [os.environ.get("PATH", ""), *self.variables.values()]
+        lists = [path_for_hooks(os.environ), *self.variables.values()]
         paths = [path for value in lists for path in value.split(os.pathsep)]
         paths += [sys.executable, sys.base_prefix, __file__, *sys.path]
         paths += [
@@ -153,27 +157,39 @@ def _add_configuration(blueprint: Blueprint, codex_home: Path) -> dict[str, Any]
     """Take the credentials out of each config.toml, and return the MCP servers that handlers call."""
     plan = blueprint.plan
     own = [file.path for file in blueprint.target.files if file.path.suffix == ".toml"]
-    keys = [key for key in plan.entries if key == "codex/config.toml" or key.endswith("/.codex/config.toml")]
+    keys = [key for key in plan.entries if "config.toml" in key and _CONFIGURATION.fullmatch(key)]
     paths = {Path(plan.entries[key].source): key for key in keys if plan.entries[key].kind != "link"}
     called = {handler.server for handler in blueprint.target.handlers if handler.type == "mcp_tool"}
-    servers: dict[str, Any] = {}
+    layers = []
     for path in dict.fromkeys([codex_home / "config.toml", *paths, *own]):
-        # Lint reports a file that does not parse.
-        with suppress(OSError, ValueError):
-            config = read_toml(str(path))
-            clean = without_secrets(config)
-            servers |= {
-                name: server for name, server in table(clean, "mcp_servers").items() if name in called
-            }
-            if clean != config:
+        with suppress(OSError):
+            config, content = _cleaned(path)
+            if paths.get(path, "/config.toml").endswith("/config.toml"):
+                layers.append(table(config, "mcp_servers"))
+            if content is not None:
                 plan.withheld.append(path)
                 if path in paths:
-                    plan.add(paths[path], Entry("content", content=tomlkit.dumps(clean).encode()))
+                    plan.add(paths[path], Entry("content", content=content))
+    servers = {name: server for name, server in merge_layers(layers).items() if name in called}
     if servers and "codex/config.toml" not in plan.entries:
         plan.add(
             "codex/config.toml", Entry("content", content=tomlkit.dumps({"mcp_servers": servers}).encode())
         )
     return servers
+
+
+def _cleaned(path: Path) -> tuple[dict[str, Any], bytes | None]:
+    """The settings without credentials and, if the file holds any, what its copy holds instead."""
+    text = path.read_bytes().decode(errors="replace")
+    # A comment can hold one too.
+    masked = mask_secrets(text)
+    try:
+        config = read_toml(str(path))
+    except ValueError:
+        # Lint reports a file that does not parse.
+        return {}, None if masked == text else masked.encode()
+    clean = without_secrets(config)
+    return clean, None if clean == config and masked == text else tomlkit.dumps(clean).encode()
 
 
 def _command_text(handler: Handler, servers: dict[str, Any]) -> str:

@@ -5,6 +5,7 @@ import re
 import sys
 from pathlib import Path
 
+from ..codex_binary import path_for_hooks
 from ..sandbox import INHERITED
 from .secrets import is_secret_name
 
@@ -78,6 +79,8 @@ def worker_environment(scratch: Path) -> dict[str, str]:
     own = ("HOME", "USERPROFILE", "APPDATA", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONUSERBASE")
     return {
         **_inherited(),
+        # The worker may be unable to find the Codex that was chosen here.
+        "PATH": path_for_hooks(os.environ),
         **{name: os.environ[name] for name in own if name in os.environ},
         **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)),
         "PYTHONPATH": os.pathsep.join(path for path in sys.path if os.path.isabs(path)),

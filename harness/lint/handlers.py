@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...generator.events import EVENTS, Version
+from ...generator.events import EVENTS, NEWEST_VERSION, Version, format_version
 from ...generator.handlers import Handler
 from ...generator.matchers import handler_matches
 from ...generator.problems import closest, quoted
@@ -24,9 +24,21 @@ def handler_faults(handler: Handler, target: Target) -> Iterator[tuple[str, Faul
         length = f"{handler.timeout // 60} minutes" if handler.timeout < 2 * _HOUR else "hours"
         fix = f"If you mean milliseconds, write {handler.timeout // 1000}."
         yield "timeout", Fault("timeout-in-milliseconds", f"{message} {length}", fix)
+    if fault := _subagent_fault(handler, target.version):
+        yield "type", fault
     if handler.input:
         yield from (("input", fault) for fault in _placeholder_faults(handler, target.version))
     yield from command_faults(handler, target)
+
+
+def _subagent_fault(handler: Handler, version: Version) -> Fault | None:
+    if handler.type != "mcp_tool" or not handler.event.startswith("Subagent") or version >= NEWEST_VERSION:
+        return None
+    may_work = handler.event == "SubagentStop"
+    outcome = "fails unless the subagent has used that server" if may_work else "always fails"
+    message = f"Codex {format_version(version)} starts a subagent's MCP servers late, so this hook {outcome}"
+    fix = f"Use a command hook, or Codex {format_version(NEWEST_VERSION)} or later."
+    return Fault("mcp-hook-in-subagent", message, fix, is_partial=may_work)
 
 
 def _looks_like_milliseconds(timeout: int) -> bool:

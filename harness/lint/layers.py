@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...generator.codex_config import FEATURE_FLAGS, disabling_flag, table
+from ...generator.codex_config import disabling_layer, table
 from ...generator.events import EVENTS
 from ...generator.handlers import Handler
-from ...generator.hookfile import HookFile, read_hook_file
+from ...generator.hookfile import HookFile, line_of, read_hook_file
 from ...generator.matchers import TOOL_ALIASES, exact_names, matches_everything, selects_tool
 from ...generator.problems import quoted
 from ...generator.trust import is_enabled, trust_hash, trust_key, trust_record, trust_status
@@ -64,20 +64,15 @@ def _settings(file: HookFile) -> dict[str, Any]:
 def _flag_findings(
     target: Target, stack: list[HookFile], configs: dict[Path, dict[str, Any]], named: Sequence[Path]
 ) -> Iterator[Finding]:
-    flags: dict[str, bool] = {}
-    origins: dict[str, tuple[Path, int]] = {}
-    for file in stack:
-        features = file.root.get("features") if file.root and configs.get(file.path) else None
-        for node in features.children if features else ():
-            if node.name in FEATURE_FLAGS:
-                flags[node.name], origins[node.name] = node.value, (file.path, node.line)
-            if node.name == "codex_hooks" and node.value and file.path in named:
-                message = "codex_hooks is the old name of features.hooks"
-                yield _at(
-                    "deprecated-flag", file.path, node.line, message, "Remove it; hooks are on by default."
-                )
-    if target.handlers and (flag := disabling_flag({"features": flags})):
-        path, line = origins[flag]
+    files = {file.path: file for file in stack}
+    for path, config in configs.items():
+        if path in named and table(config, "features").get("codex_hooks"):
+            line = line_of(files[path], "features", "codex_hooks")
+            message = "codex_hooks is the old name of features.hooks"
+            yield _at("deprecated-flag", path, line, message, "Remove it; hooks are on by default.")
+    if target.handlers and (found := disabling_layer(configs)):
+        path, flag = found
+        line = line_of(files[path], "features", flag)
         is_ours = path in named or any(path.parent == file.path.parent for file in target.files)
         message = f"features.{flag} is false, so Codex runs no hooks"
         yield _at("hooks-disabled", path, line, message, "Remove this line.", None if is_ours else "note")

@@ -38,6 +38,8 @@ class Fault:
     fix: str
     # Where it differs from the rule's usual one.
     severity: Severity | None = None
+    # The hook can still run, as when only one command of its line is missing.
+    is_partial: bool = False
 
 
 def home_of(target: Target) -> Path:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...generator.problems import quoted
+from ..plugin_layout import paste_variables
 from . import places as at
 from .places import Fault, Places, spelt
-from .programs import ALWAYS_FOUND, SCRIPT_SUFFIX, find_roles
+from .programs import ALWAYS_FOUND, SCRIPT_SUFFIX, SHELL_BUILTINS, find_roles
 from .shell_syntax import KEYWORDS, Command, Part, ShellSyntaxError, TooIntricate, Word, parse_shell
 from .variables import is_never_set, variable_fault
 
@@ -16,6 +17,7 @@ MAX_VALUE = 4096
 
 _MAKERS = {"cp", "mv", "ln", "tee", "install", "chmod", "curl", "wget", "make", "cargo", "tsc"}
 _HARMLESS = {"echo", "printf", "true", ":", "exit", "false"}
+_CANNOT_START = {"missing-script", "missing-program", "not-executable", "broken-shebang"}
 _DECLARERS = {"export", "local", "readonly", "declare", "typeset"}
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)=")
 _INHERITED = {"HOME": at.HOME, "PWD": at.START}
@@ -38,12 +40,14 @@ class Walk:
     altered: bool = False
     # A line that asks whether a value is empty is ready for unset variables.
     tests_values: bool = False
+    # Whether a command that does some work gets to start. Substitutions only serve their own command.
+    works: bool = False
     depth: int = 0
     faults: list[Fault] = field(default_factory=list)
     scripts: list[Path] = field(default_factory=list)
 
     def subshell(self) -> "Walk":
-        return replace(self, variables=dict(self.variables), depth=self.depth + 1)
+        return replace(self, variables=dict(self.variables), works=False, depth=self.depth + 1)
 
     def line(self, text: str) -> None:
         try:
@@ -56,17 +60,22 @@ class Walk:
 
     def commands(self, commands: list[Command]) -> None:
         shells: dict[tuple[int, ...], Walk] = {}
+        is_cut_off = False
         for command, following in zip(commands, [*commands[1:], None], strict=False):
             rescue = following.words[:1] if following and command.after == "||" else []
             has_other_way = any(word.source not in _HARMLESS | KEYWORDS for word in rescue)
             shell = self
             for end in range(1, len(command.groups) + 1):
                 shell = shells.setdefault(command.groups[:end], shell.subshell())
-            shell.command(command, optional=has_other_way or command.before == "||")
+            is_cut_off &= command.before in ("&&", "|")
+            works = shell.command(command, optional=has_other_way or command.before == "||")
+            self.works |= bool(works) and not is_cut_off
+            is_cut_off |= works is False and command.after == "&&"
             self.guarded |= shell.guarded
             self.looks_for_programs |= shell.looks_for_programs
 
-    def command(self, command: Command, optional: bool) -> None:
+    def command(self, command: Command, optional: bool) -> bool | None:
+        """False if the command cannot start, and None if it only serves the rest of the line."""
         words = self.assignments(command.words)
         names = [word.source if word.literal is None else word.literal for word in words]
         name = names[0] if names else ""
@@ -77,6 +86,8 @@ class Walk:
         outputs = [self.value(word.parts) for word in command.redirections]
         splits = name not in _HARMLESS and name != "[[" and "]]" not in names
         self.check_quotes([*(words if splits else ()), *command.redirections])
+        is_message = name in ("echo", "printf") and command.before != "||"
+        works = True if is_message or (name and name not in SHELL_BUILTINS) else None
         if name in ("cd", "pushd"):
             self.change_folder(values[1:])
         elif name in ("read", "for", "mapfile", "readarray"):
@@ -84,12 +95,16 @@ class Walk:
         elif roles:
             # A line goes on without a profile that it could not source, unless && stops it.
             optional |= name in (".", "source") and command.after not in ("&&", "")
+            known = len(self.faults)
             for index in (index for index in files if index is not None):
                 self.run(words, values, index, executed=index == roles.program, optional=optional)
-            if roles.inner is not None:
-                self.inner_shell(values[roles.inner], names[: roles.inner])
+            if any(fault.rule in _CANNOT_START for fault in self.faults[known:]):
+                works = False
+            elif roles.inner is not None:
+                works = self.inner_shell(values[roles.inner], names[: roles.inner])
         self.altered |= name in (".", "source", "eval")
         self.makes_files |= name in _MAKERS or any(SCRIPT_SUFFIX.search(path) for path in outputs)
+        return works
 
     def note_tests(self, names: list[str]) -> None:
         name = names[0] if names else ""
@@ -98,14 +113,15 @@ class Walk:
             self.guarded |= any("/" in word or "$" in word for word in names)
         self.guarded |= name in ("[", "[[", "test") or "]]" in names
 
-    def inner_shell(self, line: str, before: list[str]) -> None:
-        """Follow `sh -c LINE`. What the outer shell has expanded reaches the inner one as bare text."""
+    def inner_shell(self, line: str, before: list[str]) -> bool:
+        """Follow `sh -c LINE`, and say whether it works. What the outer shell expands is bare text to it."""
         if at.UNKNOWN in line:
-            return
+            return True
         inner = self.subshell()
         inner.altered |= any(re.fullmatch(r"-\w*[li]\w*|--login", option) for option in before)
         inner.variables |= {found[1]: at.UNKNOWN for found in map(_ASSIGNMENT.match, before) if found}
         inner.line(line)
+        return inner.works
 
     def assignments(self, words: list[Word]) -> list[Word]:
         """Take in the leading keywords and assignments, and return the words after them."""
@@ -236,14 +252,14 @@ def _pasted_character(word: Word, is_program: bool) -> Fault | None:
 
 
 def paste_plugin_folders(command: str, places: Places) -> str:
-    if places.target.kind == "plugin":
-        for name, mark in at.PLUGIN_VALUES.items():
-            command = command.replace(f"${{{name}}}", mark)
-    return command
+    return paste_variables(command, at.PLUGIN_VALUES) if places.target.kind == "plugin" else command
 
 
 def read_posix_command(command: str, places: Places) -> Walk:
     walk = Walk(places, _INHERITED | (at.PLUGIN_VALUES if places.target.kind == "plugin" else {}))
     walk.tests_values = bool(re.search(r"""(\[|test|!|&&|\|\||-[ao]) +-[nz] |\[ +"\$\w+" +\]""", command))
     walk.line(paste_plugin_folders(command, places))
+    walk.faults = [
+        replace(each, is_partial=walk.works and each.rule in _CANNOT_START) for each in walk.faults
+    ]
     return walk

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 SCRIPT_SUFFIX = re.compile(
     r"\.(py|[cm]?[jt]s|sh|bash|zsh|rb|pl|php|lua|ps1|go|jar|cmd|bat|exe)$", re.IGNORECASE
 )
-ALWAYS_FOUND = {
+SHELL_BUILTINS = {
     *(":", ".", "[", "[[", "alias", "break", "cd", "command", "continue", "declare", "echo", "eval", "exec"),
     *("exit", "export", "false", "for", "getopts", "hash", "kill", "let", "local", "popd", "printf", "pushd"),
     *("pwd", "read", "readonly", "return", "set", "shift", "shopt", "source", "test", "trap", "true", "type"),
     *("typeset", "ulimit", "umask", "unset", "wait"),
     *("bg", "builtin", "disown", "fg", "jobs", "mapfile", "readarray", "times", "unalias"),
     *("autoload", "emulate", "print", "setopt", "unsetopt", "whence"),
-    # Codex puts its own copy first on a hook's PATH.
-    "rg",
 }
+# Codex puts its own rg first on a hook's PATH.
+ALWAYS_FOUND = SHELL_BUILTINS | {"rg"}
 
 _SHELL = re.compile(r"(ba|z|da|k)?sh")
 _INTERPRETER = re.compile(

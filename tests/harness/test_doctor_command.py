@@ -130,6 +130,33 @@ def test_each_hook_gets_its_own_reason_and_none_is_run(sandbox, codex):
     }
 
 
+@posix_only
+def test_a_hook_runs_as_long_as_some_command_of_its_line_starts(sandbox, codex):
+    running = ["gone-1; cat", "cat | gone-2", 'echo "$(gone-3)"', "cat && sh /no/4.sh", "sh -c 'gone-5; cat'"]
+    stopped = [
+        "gone && cat | cat",
+        "cd / && exec gone",
+        "gone || echo no",
+        'gone "$(cat)"',
+        "sh -c gone; exit",
+    ]
+    write_hooks(sandbox.codex_home, Stop=[group(*running, *stopped)])
+    review_in_codex(codex, sandbox)
+    report = doctor(sandbox)
+    assert reasons(report) == {line: [] for line in running} | {line: ["missing-program"] for line in stopped}
+    assert [finding["severity"] for finding in report["findings"]].count("warning") == len(running)
+
+
+def test_a_server_stays_off_when_a_project_changes_another_of_its_keys(sandbox, codex):
+    write_hooks(sandbox.codex_home, Stop=[{"hooks": [{"type": "mcp_tool", "server": "s", "tool": "t"}]}])
+    add_config(sandbox, mcp_servers={"s": {"command": "s", "enabled": False}})
+    trust_project(sandbox)
+    review_in_codex(codex, sandbox)
+    (sandbox.project / ".codex").mkdir()
+    (sandbox.project / ".codex" / "config.toml").write_text("mcp_servers.s.tool_timeout_sec = 9")
+    assert reasons(doctor(sandbox)) == {"mcp_tool s/t": ["unknown-mcp-server"]}
+
+
 def test_reasons_are_told_apart_in_a_minified_file(sandbox):
     events = {
         "Stop": [{"hooks": [{"type": "prompt"}]}],

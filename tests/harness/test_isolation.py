@@ -170,6 +170,58 @@ def test_a_configuration_keeps_its_shape_and_loses_its_secrets():
     assert clean.items() >= kept.items()
 
 
+TOKEN = "ghp_" + "s3cret" * 6
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["--header", "Authorization: Bearer s3cret"],
+        ["-H", "X-Tenant: s3cret"],
+        ["--header=X-Tenant:s3cret"],
+        ["X-Api-Key: s3cret"],
+        ["run", "-e", "DSN=s3cret", "image"],
+        [f"X={TOKEN}"],
+        [TOKEN],
+        ["-c", "cd app && API_TOKEN=s3cret-1234 exec ./serve"],
+        ['{"apiKey": "s3cret-1234"}'],
+        [f"https://example.invalid/s/{'s3cret' * 4}/mcp"],
+    ],
+)
+def test_a_servers_arguments_lose_their_secrets(arguments):
+    clean = without_secrets({"mcp_servers": {"hooks": {"command": "serve", "args": arguments}}})
+    assert "s3cret" not in json.dumps(clean)
+    assert len(clean["mcp_servers"]["hooks"]["args"]) == len(arguments)
+
+
+def test_what_a_server_needs_to_start_is_kept():
+    arguments = [
+        "-y",
+        "@scope/server@1.2",
+        "--port=80",
+        "-e",
+        "serve(1)",
+        "--env",
+        "DATA=/srv",
+        "C:/app/x.js",
+    ]
+    arguments += ["npm:server", "http://localhost:3000/mcp", "/opt/0123456789abcdef0123456789abcdef/x.py"]
+    config = {"mcp_servers": {"a": {"command": "npx", "args": arguments}}}
+    assert without_secrets(config) == config
+
+
+def test_a_hook_finds_no_token_in_any_copied_configuration(tmp_path):
+    files = {
+        ".codex/config.toml": f'[mcp_servers.a]\ncommand = "a"\nargs = ["X={TOKEN}"]\n',
+        ".codex/work.config.toml": f'model = "b"\n# {TOKEN}\n',
+        ".codex/config.toml.bak": f"broken {TOKEN}\n",
+    }
+    project = Project(tmp_path, {"reader": hook("SessionStart", "cat .codex/*.toml*")}, files)
+    printed = context(project, "none")
+    assert all(kept in printed for kept in ('command = "a"', 'model = "b"', "broken"))
+    assert "s3cret" not in printed
+
+
 def test_paths_stay_out_of_the_macos_profile():
     odd = Path('/Users/x") (allow default')
     *options, profile = command_prefix(Policy(Path("/scratch"), (odd,), (odd / ".env",)))

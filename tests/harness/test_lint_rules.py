@@ -126,6 +126,13 @@ def test_mcp_placeholders(path, event, matcher, text, severities):
     assert [finding.severity for finding in findings(path)] == severities
 
 
+@pytest.mark.parametrize("event", ["SubagentStart", "SubagentStop"])
+def test_an_mcp_hook_on_a_subagent_event_needs_a_newer_codex(path, event):
+    write(path, {"hooks": {event: [{"hooks": [{"type": "mcp_tool", "server": "db", "tool": "a"}]}]}})
+    assert problems(path) == ["mcp-hook-in-subagent"]
+    assert problems(path, version=NEWEST_VERSION) == []
+
+
 def test_our_own_packs_are_clean(sandbox):
     assert findings(write(sandbox.codex_home / "hooks.json", generated_hooks("sophia", "context"))) == []
 

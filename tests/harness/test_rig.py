@@ -6,11 +6,20 @@ from pathlib import Path
 
 import psutil
 import pytest
+import tomlkit
 from process_ends import assert_ends
 from python_hooks import python_handler, python_hooks
 
+from hookrig.generator.events import NEWEST_VERSION
+from hookrig.generator.hookfile import read_hook_file
+from hookrig.generator.trust import trust_hash
 from hookrig.harness import HarnessError
+from hookrig.harness.codex_binary import codex_version, find_codex
+from hookrig.harness.lint import lint_targets
 from hookrig.harness.rpc import RpcProcess
+from hookrig.harness.sandbox_config import set_config
+from hookrig.harness.targets import find_targets
+from hookrig.hooks.rollout_calls import calls_since
 
 ECHO_SERVER = [sys.executable, "-I", "-S", Path(__file__).parents[1] / "support" / "echo_server.py"]
 SAY = "print(json.dumps({{'systemMessage': str({})}}))".format
@@ -105,6 +114,100 @@ def test_a_stop_hook_that_never_lets_go_is_named(rig):
 def test_a_real_server_answers_its_calls(rig):
     result = rig.serve("my-echo", ECHO_SERVER).mcp("my-echo", "echo", {"a": 1})
     assert 'got {"a": 1}' in result.tool_output
+
+
+def test_a_project_overrides_single_keys_of_a_server(rig):
+    rig.serve("echo", ECHO_SERVER)
+    (rig.sandbox.project / ".codex").mkdir()
+    (rig.sandbox.project / ".codex" / "config.toml").write_text("mcp_servers.echo.tool_timeout_sec = 99")
+    trusted = {str(rig.sandbox.project): {"trust_level": "trusted"}}
+    set_config(rig.sandbox, "projects", value=trusted)
+    assert 'got {"a": 1}' in rig.mcp("echo", "echo", {"a": 1}).tool_output
+
+
+def test_an_override_of_a_remote_server_does_not_stop_codex(rig):
+    set_config(rig.sandbox, "mcp_servers", "remote", value={"url": "unused", "enabled": False})
+    set_config(rig.sandbox, "projects", value={str(rig.sandbox.project): {"trust_level": "trusted"}})
+    (rig.sandbox.project / ".codex").mkdir()
+    (rig.sandbox.project / ".codex" / "config.toml").write_text("mcp_servers.remote.tool_timeout_sec = 99")
+    assert rig.load(python_hooks(SessionStart="print('up')")).start().context == "up"
+
+
+@pytest.mark.parametrize(
+    ("server", "tool", "name"),
+    [("my.db-1", "run-it.città", "mcp__my_db_1__run_it_citt_"), ("mcp__db_", "_x_", "mcp__db__x_")],
+)
+def test_hooks_and_the_rollout_reader_name_a_tool_alike(rig, server, tool, name):
+    rig.load(python_hooks(PreToolUse=SAY("payload['tool_name']")))
+    assert rig.mcp(server, tool).warnings == name
+    rig.stop()
+    (rollout,) = rig.sandbox.codex_home.glob("sessions/**/*.jsonl")
+    assert [call.tool for call in calls_since(str(rollout), 0)[0]] == [name]
+
+
+@posix
+def test_a_hook_finds_the_rg_of_codex(rig):
+    rig.load(python_hooks(SessionStart="import shutil; print(shutil.which('rg'))"))
+    assert Path(rig.start().context).parent.name == "codex-path"
+
+
+@pytest.mark.hookrig(engine="replay")
+def test_loading_keeps_each_trust_hash(hookrig, tmp_path):
+    handlers = [
+        {"type": "command", "command": "a", "statusMessage": "Checking"},
+        {"type": "command", "command": "b", "async": True, "onFailure": "continue"},
+    ]
+    original = tmp_path / "config.toml"
+    original.write_text(tomlkit.dumps({"hooks": {e: [{"hooks": handlers}] for e in ("Stop", "SessionEnd")}}))
+    hookrig.codex_version = NEWEST_VERSION
+    hookrig.load(original)
+    before, after = (
+        sorted(map(trust_hash, read_hook_file(path, NEWEST_VERSION).handlers))
+        for path in (original, hookrig.sandbox.codex_home / "hooks.json")
+    )
+    assert len(before) == 4
+    assert after == before
+
+
+ODD_SERVER = """
+import json, sys
+for line in sys.stdin:
+    message = json.loads(line)
+    for odd in ([1], {}, True, None):
+        print(json.dumps({"id": odd, "error": {"message": "not for this request"}}))
+    print("[" * 100_000)
+    reply = json.loads(sys.argv[1]) if message["method"] == "tools/call" else {"result": {}}
+    print(json.dumps({"id": message.get("id"), **reply}), flush=True)
+"""
+
+
+@pytest.mark.hookrig(engine="replay")
+@pytest.mark.parametrize(
+    ("reply", "output"),
+    [
+        ({"result": {"content": [{"type": "text", "text": "heard"}]}, "error": None}, "heard"),
+        ({"error": "plain text"}, "refused tools/call: plain text"),
+        ({}, "neither a result nor an error"),
+        *(
+            ({"result": odd}, "no tool result")
+            for odd in (None, {"content": "x"}, {"content": [{"text": 1}]})
+        ),
+    ],
+)
+def test_a_server_that_breaks_the_protocol_gets_a_plain_error(hookrig, reply, output):
+    hookrig.serve("odd", [sys.executable, "-I", "-S", "-c", ODD_SERVER, json.dumps(reply)])
+    assert output in hookrig.mcp("odd", "tool").tool_output
+
+
+@pytest.mark.hookrig(engine="codex")
+def test_lint_knows_whether_an_mcp_hook_works_when_a_subagent_stops(hookrig):
+    groups = [{"hooks": [{"type": "mcp_tool", "server": "echo", "tool": "reply"}]}]
+    hookrig.serve("echo", ECHO_SERVER).load({"hooks": {"SubagentStop": groups}})
+    version = codex_version(find_codex(hookrig.codex))
+    (target,) = find_targets(hookrig.sandbox.codex_home, version)
+    is_warned = any(finding.rule == "mcp-hook-in-subagent" for finding in lint_targets([target]))
+    hookrig.subagent("Count.")
+    assert [run.status for run in hookrig.stop().runs] == ["failed" if is_warned else "completed"]
 
 
 def test_a_missed_budget_fails_the_step(rig):

@@ -67,6 +67,32 @@ def test_a_projects_repository_can_be_taken_away(tmp_path):
     assert "not a git repository" in run["stderr"]
 
 
+def test_a_hook_finds_the_rg_of_codex(tmp_path):
+    project = Project(tmp_path, {"search": hook("SessionStart", "rg --version >/dev/null && command -v rg")})
+    (run,) = project.json("run", ".", "--payload", "SessionStart")["runs"]
+    assert Path(run["stdout"]).parent.name == "codex-path"
+
+
+@pytest.mark.parametrize("engine", ["replay", pytest.param("codex", marks=pytest.mark.host)])
+def test_a_plugins_root_is_pasted_into_its_command(project, engine):
+    handler = {"type": "command", "command": "cat '${PLUGIN_ROOT}/say.txt'"}
+    document = json.dumps({"hooks": {"SessionStart": [{"hooks": [handler]}]}})
+    write_files(project.root / "my plugin", {"hooks/hooks.json": document, "say.txt": "found"})
+    report = project.json("run", "my plugin", "--engine", engine, "--payload", "SessionStart")
+    assert report["model_sees"] == ["found"]
+
+
+@pytest.mark.parametrize(("event", "expected"), [("Pre", "old.txt:before\n"), ("Post", "new.txt:after\n")])
+def test_a_file_that_a_patch_moves_is_where_the_event_finds_it(tmp_path, event, expected):
+    project = Project(tmp_path, {"look": hook(f"{event}ToolUse", "grep -H . *.txt")})
+    patch = (
+        "*** Begin Patch\n*** Update File: old.txt\n*** Move to: new.txt\n@@\n-before\n+after\n*** End Patch"
+    )
+    options = ["--payload", f"{event.lower()}-tool-use-patch", "--set", f"tool_input.command={patch}"]
+    (run,) = project.json("run", ".", *options)["runs"]
+    assert run["stdout"] == expected
+
+
 def test_a_byte_order_mark_is_shown(tmp_path):
     marked = hook("PreCompact", """printf '\\357\\273\\277{"continue": false}'""", matcher="auto")
     project = Project(tmp_path, {"marked": marked})
