@@ -7,8 +7,9 @@ from html import unescape
 
 import html_to_markdown
 import msgspec
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
+from ..index.files import decode
 from ..tool import ToolError
 from .download import Response
 
@@ -24,6 +25,12 @@ _TITLE = re.compile(r"<title[^<>]*>([^<]{1,300})", re.I)
 _LINK_TAG = re.compile(r"""<(a|img)\s((?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+)>(?=(<code)?)""", re.I)
 _TOOLTIP = re.compile(r"""(?<!\S)title=(?:"[^"]*"|'[^']*'|\S*)""", re.I)
 _NO_TARGET = re.compile(r"""(?<!\S)href=["']?(?:#|javascript:)""", re.I)
+
+
+def _decoded(body: bytes, content_type: str) -> str | None:
+    # Where nothing is declared, w3lib's own guess takes some GBK for Japanese.
+    is_declared = http_content_type_encoding(content_type) or html_body_declared_encoding(body)
+    return html_to_unicode(content_type, body)[1] if is_declared else decode(body)
 
 
 def _plainer_link(tag: re.Match[str]) -> str:
@@ -64,7 +71,7 @@ def page_text(response: Response) -> str:
     header = Message()
     header["Content-Type"] = response.headers.get("Content-Type", "application/octet-stream")
     kind = header.get_content_type()
-    text = html_to_unicode(header["Content-Type"], response.body)[1] if _TEXT_TYPE.match(kind) else None
+    text = _decoded(response.body, header["Content-Type"]) if _TEXT_TYPE.match(kind) else None
     if text is None or text.startswith("%PDF-") or "\0" in text[:8192]:
         raise ToolError(f"the page is {kind[:60]}, not text; download and convert it, then use ctx_index")
     if "html" in kind or (kind.endswith("octet-stream") and re.match(r"\s*<(!doctype )?html", text, re.I)):

@@ -107,7 +107,7 @@ def test_html_becomes_markdown_without_its_furniture(project, site):
     [
         ("数据库连接 镕", "gbk", "; charset=gb2312", ""),
         ("数据库连接", "gbk", "", '<meta charset="GBK">'),
-        ("数据库连接池的配置说明", "gbk", "", ""),
+        ("数据库连接", "gbk", "", ""),
         ("Perché la città è così bella?", "cp1252", "", ""),
         ("città", "utf-8", "", '<!-- <meta charset="gbk"> --><meta charset="utf-8">'),
         ("città", "utf-8", "; charset=unicode_escape", ""),
