@@ -113,6 +113,14 @@ def bench(session: nox.Session) -> None:
 
 
 @nox.session
+def fit(session: nox.Session) -> None:
+    """Fit the weights of search to its tuning queries, and write them into the source."""
+    install_editable(session, "fit")
+    session.run("python", "tests/bench/train_search.py")
+    session.run("ruff", "format", "context/index/weights.py")
+
+
+@nox.session
 def lint(session: nox.Session) -> None:
     """Run ruff on all code."""
     session.install(*nox.project.dependency_groups(PROJECT, "lint"))

@@ -3,14 +3,14 @@
 from itertools import islice
 
 from .corpus import Corpus, by_preference
-from .terms import STAND_IN, Term
+from .terms import SYNONYM, Term
 from .words import TITLE_MARK
 
 # A term in more than this share of the passages, times the square of its weight, costs more to look up than
 # it tells. It is left to the second step, once rarer ones have been seen.
 COMMON = 0.4
 TELLING = 3
-TITLE_TOO = 0.35
+TITLE_TOO = 0.5
 
 # Passages by their score. Moving whole sets between groups keeps the work on each passage out of Python.
 Groups = dict[float, set[int]]
@@ -22,16 +22,13 @@ def _marked(phrase: str) -> str:
 
 def _holders(corpus: Corpus, term: Term, among: set[int] | None) -> list[tuple[set[int], float]]:
     """The passages that hold a term, in sets that do not overlap, by what each earns from it."""
-    body = corpus.holding(term.phrases, among) if term.passages is None else term.passages
-    if among is not None and term.passages:
-        body = body & among
-    title = corpus.holding(map(_marked, term.phrases), among)
-    weak = corpus.holding(term.stand_ins, among)
-    kinds = [
-        (body ^ title if title else body, 1.0),
-        (title & body, 1 + TITLE_TOO),
-        (weak - body - title, STAND_IN),
-    ]
+    if term.passages is None:
+        term.passages = corpus.holding(term.phrases)
+    lists = term.passages, corpus.holding(map(_marked, term.phrases)), corpus.holding(term.stand_ins)
+    body, title, weak = (set(keys) if among is None else among.intersection(keys) for keys in lists)
+    weak, both = weak - body - title, title & body
+    body ^= title
+    kinds = [(body, 1.0), (both, 1 + TITLE_TOO), (weak, SYNONYM)]
     return [(keys, term.weight * strength) for keys, strength in kinds if keys]
 
 
@@ -48,18 +45,17 @@ def _credited(groups: Groups, holders: list[tuple[set[int], float]], floor: floa
     """The groups once a term's holders have had their gain, less those that stay under the floor."""
     parts = []
     for keys, gain in holders:
-        seen = []
         for score, group in groups.items():
             if shared := group & keys:
                 group -= shared
-                seen.append(shared)
+                keys -= shared
                 parts.append((score + gain, shared))
         if gain >= floor:
-            parts.append((gain, keys.difference(*seen)))
+            parts.append((gain, keys))
     merged: Groups = {}
     for score, group in (*groups.items(), *parts):
-        if group and score >= floor:
-            merged[score] = merged[score] | group if score in merged else group
+        if group and score >= floor and merged.setdefault(score, group) is not group:
+            merged[score] |= group
     return merged
 
 

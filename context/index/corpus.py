@@ -4,7 +4,7 @@ A passage is known by a key: its id, plus `_SPAN` if it is the thread's.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 
 import msgspec
 
@@ -45,17 +45,16 @@ class Corpus:
         # None while every passage may be returned.
         self.allowed: set[int] | None = None
 
-    def _keys(self, column: str, rest: str, *values: object, among: set[int] | None = None) -> set[int]:
+    def _keys(self, column: str, rest: str, *values: object) -> list[int]:
         # One string of ids crosses into Python several times faster than a row for each.
         lists = (
             db.look_up(f"SELECT group_concat({column} + {base}) FROM {rest}", *values)[0][0]
             for base, db in self._indexes.items()
         )
-        keys = _decode_keys(f"[{','.join(filter(None, lists))}]")
-        return set(keys) if among is None else among.intersection(keys)
+        return sorted(_decode_keys(f"[{','.join(filter(None, lists))}]"))
 
-    def _narrow(self, keys: set[int]) -> None:
-        self.allowed = keys if self.allowed is None else self.allowed & keys
+    def _narrow(self, keys: Iterable[int]) -> None:
+        self.allowed = set(keys) if self.allowed is None else self.allowed.intersection(keys)
 
     def keep_sources(self, wanted: Callable[[str, str], bool]) -> int:
         """Return passages only from the sources whose label and origin are wanted, and count those."""
@@ -75,16 +74,16 @@ class Corpus:
     def keep_content(self, content: int) -> None:
         self._narrow(self._keys("id", "passages WHERE content & ?", content))
 
-    def holding(self, phrases: Iterable[str], among: set[int] | None = None) -> set[int]:
+    def holding(self, phrases: Iterable[str]) -> list[int]:
         """The passages with any of these words, or runs of words. A final `*` stands for any ending."""
         match = " OR ".join(map(_quoted, phrases))
-        return self._keys("rowid", "words WHERE words MATCH ?", match, among=among) if match else set()
+        return self._keys("rowid", "words WHERE words MATCH ?", match) if match else []
 
     def has(self, phrase: str) -> bool:
         query = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
         return any(db.execute(query, (_quoted(phrase),)).fetchone() for db in self._indexes.values())
 
-    def containing(self, literal: str, word: str = "") -> set[int]:
+    def containing(self, literal: str, word: str = "") -> list[int]:
         """The passages with this text, in any case. A `word` that they must hold saves reading the others."""
         if not word:
             # GLOB is the quicker, unless it has wildcards to escape.
@@ -116,15 +115,15 @@ class Corpus:
         """Those of the words that are indexed, and the number of passages that hold each."""
         return self._counts(f"term {_IN_LIST}", _as_list(words))
 
-    def section_starts(self, keys: Collection[int]) -> set[int]:
-        """Those of the passages that open a section."""
-        numbers = _as_list(key % _SPAN for key in keys)
-        return self._keys("id", f"passages WHERE id {_IN_LIST} AND opens", numbers, among=set(keys))
-
-    def passage(self, key: int) -> Passage:
-        number = key % _SPAN
-        query = "SELECT line, content, opens, title, text FROM passages WHERE id = ?"
-        return Passage(*self._indexes[key - number].execute(query, (number,)).fetchone())
+    def passages(self, keys: list[int]) -> list[Passage]:
+        found: dict[int, Passage] = {}
+        for base, db in self._indexes.items():
+            if numbers := [key - base for key in keys if base <= key < base + _SPAN]:
+                query = f"SELECT id, line, content, opens, title, text FROM passages WHERE id {_IN_LIST}"
+                found |= {
+                    base + row[0]: Passage._make(row[1:]) for row in db.execute(query, (_as_list(numbers),))
+                }
+        return [found[key] for key in keys]
 
     def sources_read(self) -> list[Source]:
         return list(self._sources.values())

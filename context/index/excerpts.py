@@ -15,7 +15,7 @@ _RULE = re.compile(r"[-=~^*+_─](?:(?<=-)-{7,}|(?<==)={7,}|(?<=~)~{7,}|(?<=\^)\
 _PADDING = re.compile(r"   (?<=\S   ) *")
 # Manuals that were converted to text indent with no-break spaces, which take two bytes each.
 _INDENT = re.compile(r"(?m)^[ \xa0]+")
-_NAME_CHARS = 40
+_NAME_BYTES = 40
 
 
 def _follows(match: Match, before: Match) -> bool:
@@ -54,7 +54,9 @@ def _tidied(match: Match) -> str:
 
 
 def _name(match: Match) -> str:
-    return match.passage.name[:_NAME_CHARS].strip()
+    name = match.passage.name
+    start = name.encode()[:_NAME_BYTES].decode(errors="ignore")
+    return (start if start == name else start.rpartition(" ")[0] or start).strip()
 
 
 def _excerpt(run: Run, last_name: str) -> str:

@@ -1,8 +1,5 @@
 """What search knows about English, Italian, Chinese and Japanese."""
 
-from functools import cache
-from pathlib import Path
-
 import Stemmer
 
 ENGLISH, ITALIAN, UNSPACED = "english", "italian", "unspaced"
@@ -16,24 +13,32 @@ _ITALIAN = """a ad agli ai al all alla alle allo anche c che chi ci cio col come
 da dagli dai dal dall dalla dalle degli dei del dell della delle dello deve devo di dove e ed essere
 fa faccio fare gli ha hanno ho i il in l la le lo ma mi mia mie miei mio modo ne negli nei nel nell
 nella nelle non o per perche piu posso possono puo qual quale quali quando quanto quello questa
-questo se serve servono si sia sono su sua sugli sui sul sull sulla sulle suo tra un una uno vengono
-viene voglio vorrei riesco suo loro"""
+questo se serve servono si sia sono su sua sugli sui sul sull sulla sulle sullo suo tra un una uno
+vengono viene voglio vorrei riesco suo loro"""
 ENGLISH_FILLER = frozenset(_ENGLISH.split())
 ITALIAN_FILLER = frozenset(_ITALIAN.split())
 
-_LIGHT = """happen happens mean means get make use using used tell find out give need know work
-works like just still also there without inside up back another everything all each not no don doesn
-didn isn won cannot really actually possible defined implemented example best good right correct
-many much often already other two while after before getting gets kind thing things over
-sure own take takes too very instead between exactly almost few only even ever always
-need needs want wants try trying let lets go goes going come comes see look rid away again easy easily
-simple simply properly nothing else anyone someone somehow whole lot long called say says per usare
-via meglio migliore migliori conviene ogni solo molto molti troppo gia sempre mai dopo prima entro
-proprio davvero qualche qualcosa altro altri utile sapere ottenere fatto
-significa vuol dire succede funziona senza tramite ancora tutto tutti bisogna possibile dentro ogni
-volta stato lui 使用 需要 某个 时候 这个 那个 属于 没有 进行 用来 必要"""
-# Words of a question that its answer often does without.
+_LIGHT = """about across actually again against almost already also always another anyone anywhere around ask
+automatically away back because best better between called cannot cause causes certain come comes correct
+correctly currently didn doesn don down during easiest easily easy else entire even ever every everything
+exactly example few find get gets getting give given gives go goes going good happen happens implemented
+inside instead isn itself just keep kind know left let lets like look lot make makes mean means mine more
+most much myself need needs normal nothing often ok okay once onto out over own particular people possible
+proper properly put quickly rather really rid right say says see several simple simply somehow someone
+somewhere specific still sure take takes tell thing things through too treat try trying turn under up
+versus very vs wants whole won work works yet
+abbastanza adesso altra altri altro ancora appena attraverso bene bisogna capire capisco certo conviene
+davvero dentro dire dunque entro esiste esistono facendo fanno fatto funziona gia intendo invece lui mai
+meglio mentre mette mettere metto migliore migliori molti molto ogni oppure ottenere ottengo pero piuttosto
+poi possibile posto preso proprio qualche qualcosa qualcuno quanta quante quanti quella quelle quelli queste
+questi sapere sempre semplicemente significa so soltanto sta stanno stato stessa stesso sto subito succede
+tramite troppo tutta tutte tutti tutto uso utile va vale vanno verso via volta volte vuol
+使用 需要 某个 时候 这个 那个 属于 没有 进行 用来 必要 打算 别人 还要 以免 不要 一直 到底 东西"""
+_MILD = """after all before check defined different each long many no not only other two use used using while
+without dopo prima senza solo usa usando usano usare"""
+# Words of a question that its answer nearly always does without, and those that it has half of the time.
 LIGHT_WORDS = frozenset(_LIGHT.split())
+MILD_WORDS = frozenset(_MILD.split())
 # Small words that do count when a query calls them by their kind: `the with statement`.
 KEYWORDS = frozenset(
     {"and", "as", "do", "for", "from", "if", "in", "is", "not", "or", "where", "while", "with"}
@@ -46,29 +51,14 @@ def stems(words: list[str], language: str) -> list[str]:
     return list(Stemmer.Stemmer(language, 0).stemWords(words))
 
 
-def _key(word: str, language: str) -> str:
-    return word if language == UNSPACED else stems([word], language)[0]
-
-
-@cache
-def _synonym_table(language: str) -> dict[str, list[str]]:
-    text = Path(__file__).with_name("synonyms.txt").read_text(encoding="utf-8")
-    table: dict[str, list[str]] = {}
-    for line in text.partition(f"[{language}]")[2].partition("[")[0].splitlines():
-        for word in (group := line.split()):
-            table.setdefault(_key(word, language), []).extend(other for other in group if other != word)
-    return table
-
-
-def synonyms(word: str, language: str) -> list[str]:
-    return _synonym_table(language).get(_key(word, language), [])
-
-
 def inflections(word: str, language: str) -> list[str]:
     """Likely forms of a dictionary word. Some are no words at all, and match nothing."""
     if language == ITALIAN:
-        root = word[:-3] if word.endswith(("are", "ere", "ire")) else word.rstrip("aeio")
-        return [word, *(root + ending for ending in ("a", "e", "i", "o", "ato", "ata", "ati", "ate"))]
+        if word.endswith(("are", "ere", "ire")):
+            participle = word[:-3] + {"a": "at", "e": "ut", "i": "it"}[word[-3]]
+            present = (word[:-3] + ending for ending in ("a", "e", "ano", "ono", "ando", "endo", "isce"))
+            return [word, *present, *(participle + ending for ending in "aeio")]
+        return [word, *(word[:-1] + ending for ending in "aeio" if word[-1] in "aeio")]
     root = word.removesuffix("e")
     doubles = (
         2 < len(word) <= 4 and word[-1] in "bdglmnprt" and word[-2] in "aeiou" and word[-3] not in "aeiou"

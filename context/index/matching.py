@@ -1,30 +1,39 @@
 """Find a query's terms in a short text.
 
-What is found is a mask with three bits for each term. The better a form stands in for the term, the more of
+What is found is a mask with four bits for each term. The better a form stands in for the term, the more of
 them it sets, so `|` keeps the better of two finds and `& ~` leaves what one adds to another.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 
-from .terms import EXACT, INFLECTED, STAND_IN, Term
+from ..patterns import lazy
+from .terms import EXACT, INFLECTED, RELATED, SYNONYM, Term
 from .words import encoded_words, humped_names, name_parts, plain
 
-_BITS = {STAND_IN: 0b001, INFLECTED: 0b011, EXACT: 0b111}
-_STRENGTHS = {0: 0.0} | {bits: strength for strength, bits in _BITS.items()}
-_STEPS = (STAND_IN, INFLECTED - STAND_IN, EXACT - INFLECTED)
-# The first words of a sentence say what it is about.
-_OPENING_WORDS = 8
+_BITS = {0.0: 0, RELATED: 0b0001, SYNONYM: 0b0011, INFLECTED: 0b0111, EXACT: 0b1111}
+_WIDTH = 4
+_ALL = _BITS[EXACT]
+_STRENGTHS = [
+    (bits & 1) * RELATED
+    + (bits >> 1 & 1) * (SYNONYM - RELATED)
+    + (bits >> 2 & 1) * (INFLECTED - SYNONYM)
+    + (bits >> 3) * (EXACT - INFLECTED)
+    for bits in range(_ALL + 1)
+]
 
-_DECLARATION = re.compile(
+_DECLARATION = lazy(
     r"(?P<macro>#\s*define\s+)|(?P<value>(?:\s*(?:export|const|let|var|static|final)\s)*)"
     r"|[A-Za-z_][\w()]*(?: [\w*]+)* \**"
 )
 
 
+def mask_of(term: int, strength: float) -> int:
+    return _BITS[strength] << _WIDTH * term
+
+
 def strength_in(mask: int, term: int) -> float:
-    return _STRENGTHS[mask >> 3 * term & 0b111]
+    return _STRENGTHS[mask >> _WIDTH * term & _ALL]
 
 
 class Weights(dict[int, float]):
@@ -32,54 +41,63 @@ class Weights(dict[int, float]):
 
     def __init__(self, of_terms: list[float]) -> None:
         self[0] = 0.0
-        for place, weight in enumerate(weight * step for weight in of_terms for step in _STEPS):
-            self[1 << place] = weight
+        self._of_terms = of_terms
 
     def __missing__(self, mask: int) -> float:
-        lowest = mask & -mask
-        weight = self[mask] = self[lowest] + self[mask ^ lowest]
+        term = (mask.bit_length() - 1) // _WIDTH
+        bits = mask >> _WIDTH * term
+        weight = self[mask] = self._of_terms[term] * _STRENGTHS[bits] + self[mask ^ bits << _WIDTH * term]
         return weight
 
 
 class Matcher:
-    """It finds terms in parts of the `texts`, whose camelCase names it splits once for all."""
-
-    def __init__(self, terms: list[Term], texts: Iterable[str]) -> None:
-        self.masks: dict[bytes, int] = defaultdict(int)
+    def __init__(self, terms: list[Term]) -> None:
+        self.masks: dict[bytes, int] = {}
         self._fragments: list[tuple[bytes, int]] = []
         self._literals: list[tuple[str, int]] = []
         for number, term in enumerate(terms):
+            bits = {strength: mask_of(number, strength) for strength in _BITS}
             for word, strength in term.words.items():
-                self.masks[word.encode()] |= _BITS[strength] << 3 * number
-            for fragment, strength in term.fragments.items():
-                self._fragments.append((fragment.encode(), _BITS[strength] << 3 * number))
+                encoded = word.encode()
+                self.masks[encoded] = self.masks.get(encoded, 0) | bits[strength]
+            self._fragments += [(each.encode(), bits[strength]) for each, strength in term.fragments.items()]
             if term.literal:
-                self._literals.append((term.literal.lower(), _BITS[EXACT] << 3 * number))
+                self._literals.append((term.literal.lower(), bits[EXACT]))
         self._vocabulary = set(self.masks)
-        for name in set(humped_names(" ".join(map(plain, texts)).encode())):
-            if mask := self.find(name_parts(name).decode())[0]:
-                self.masks[name.lower()] |= mask
-        self._vocabulary.update(self.masks)
 
-    def find(self, text: str) -> tuple[int, int]:
-        """The terms in the text, and those among its first words."""
+    def learn_names(self, texts: Iterable[str]) -> None:
+        """From now on, find terms inside the camelCase names of these texts too."""
+        for name in set(humped_names(" ".join(map(plain, texts)).encode())):
+            if mask := self.find(name_parts(name).decode()):
+                self.masks[name.lower()] = self.masks.get(name.lower(), 0) | mask
+                self._vocabulary.add(name.lower())
+
+    def find(self, text: str) -> int:
         words = encoded_words(text)
-        found = opening = 0
+        found = self._in_runs(text, words) if self._fragments or self._literals else 0
         for word in self._vocabulary.intersection(words):
             found |= self.masks[word]
-            if words.index(word) < _OPENING_WORDS:
-                opening |= self.masks[word]
-        if self._fragments:
-            joined = b" %b " % b" ".join(words)
-            for fragment, mask in self._fragments:
-                if (place := joined.find(fragment)) >= 0:
-                    found |= mask
-                    if joined.count(b" ", 0, place) <= _OPENING_WORDS:
-                        opening |= mask
+        return found
+
+    def find_in_order(self, text: str) -> tuple[int, list[int], list[bytes]]:
+        """The terms in the text, the mask of each of its words that has one, and all its words."""
+        words = encoded_words(text)
+        found = self._in_runs(text, words) if self._fragments or self._literals else 0
+        masks = list(filter(None, map(self.masks.get, words)))
+        for mask in masks:
+            found |= mask
+        return found, masks, words
+
+    def _in_runs(self, text: str, words: list[bytes]) -> int:
+        found = 0
+        joined = b" %b " % b" ".join(words)
+        for fragment, mask in self._fragments:
+            if fragment in joined:
+                found |= mask
         for literal, mask in self._literals:
             if literal in text.lower():
                 found |= mask
-        return found, opening
+        return found
 
 
 def declares(code: str, name: str) -> bool:

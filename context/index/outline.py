@@ -25,6 +25,8 @@ _PROSE = r"""(?x)\n(?![a-z\n]|[ ]++[^`~.])(?:
         (?P<hashes>\#{1,6})[ ]+(?P<heading>\S.*)
       | (?P<rule>===+|---+|~~~+|\^\^\^+|\*\*\*+|\"\"\"+|\+\+\++|\#\#\#+)[ ]*(?=\n|\Z)
       | (?P<number>[0-9A-Z][0-9]?(?:\.[0-9]{1,2})+)\.?[ \xa0](?<![^\n]{20})(?P<numbered>\S.{0,100})(?=\n\n)
+      | (?:Chapter|Capitolo|第)[ \xa0]?[0-9]++(?:\.|[ \xa0]?章)[ \xa0](?P<chapter>\S.{0,100})(?=\n\n)
+      | (?<!::\n)(?P<option>--?\w[\w-]*+).*::(?=\n[-\t])
       | (?P<indent>[ ]{0,12}+)(?:
             (?P<fence>```+|~~~+)[^`\n]*(?=\n)
           | \.\.[ ](?:\w+:)?(?:\w*(?:function|method|class)|attribute|data|exception|decorator|macro|member
@@ -35,7 +37,7 @@ _CODE = r"""(?x)\n(?P<indent>[ \t]{0,8}+)(?:
     (?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|abstract|final|async)[ ])*+
     (?:def|class|function\*?|fn|func(?:[ ]\([^)\n]*\))?|interface|trait|impl|module|sub|struct|enum|type)
     [ ](?P<declared>[\w$]++)(?=[ ]?[(:<{=\[\n]|[ ](?:extends|implements|struct|interface)\b)
-  | (?<=\n)(?P<type>(?:[A-Za-z_][\w:<>]*+[ *&]++){1,6})?(?P<function>[A-Za-z_][\w:]*+)[ ]?
+  | (?<=\n)(?P<type>(?:[A-Za-z_][\w:<>]*+[ *&]++){1,6})?(?!OF\b)(?P<function>[A-Za-z_][\w:]*+)[ ]?(?:OF\()?
     \([^;{}"]{0,400}?\)(?(type)[^;{}\n]{0,80}+[;{\n]|\s?\{)
   | (?:public|private|protected)[ ](?:[\w<>\[\],.?]++[ ]){1,5}(?P<method>\w+)\(
   | (?<=\n)(?:export[ ])?const[ ](?P<arrow>[\w$]+)[ ]=[ ](?:async[ ])?(?:\(|function)
@@ -110,6 +112,9 @@ def _underlined(text: str, rule_start: int, rule: str, styles: dict[str, int]) -
     overlined = text[above:start].strip() == rule
     if not overlined and text[above:start].strip():
         return None
+    # AsciiDoc puts a listing between two rows of hyphens.
+    if rule[0] == "-" and (name.startswith("$ ") or (overlined and abs(len(rule) - len(name)) > 2)):
+        return None
     level = 1 if overlined else styles.setdefault(rule[0], len(styles) + 1)
     return Mark(above if overlined else start, min(level, DEFINITION - 1), name[:MAX_NAME])
 
@@ -119,6 +124,10 @@ def _named(start: int, match: re.Match[str]) -> Mark | None:
         return Mark(start, len(match["hashes"]), match[kind][:MAX_NAME].rstrip("# "))
     if kind == "numbered":
         return Mark(start, match["number"].count("."), match[kind][:MAX_NAME])
+    if kind == "chapter":
+        return Mark(start, 0, match[kind][:MAX_NAME])
+    if kind == "option":
+        return Mark(start, DEFINITION, match[kind][:MAX_NAME])
     if kind == "described":
         return Mark(start, DEFINITION + len(match["indent"]), match[kind][:MAX_NAME].strip())
     return None

@@ -6,7 +6,7 @@ from .outline import outline
 from .passages import CODE, COMMAND, PROSE, Passage
 
 SHORTEST = 45
-LONGEST = 300
+LONGEST = 380
 LINES = 160
 # A longer block is shown by the lines that matter.
 WHOLE_BLOCK = 500
@@ -15,7 +15,7 @@ WHOLE_BLOCK = 500
 _END = r"""(?x)[.?!\n%s](?:
     (?<=\n)(?:[ \t\xa0]*+\n++|(?=[ ]*+(?:[-*+][ ]|[|+]-)))
   | (?<=[.?!])(?<![.\d]\.)(?<!\.[a-z]\.)(?:[ ]*+\n++(?![ ]*+[a-z])|[ ]++(?![a-z]))
-  | (?<![.?!\n])[ ]*+\n*+
+  | (?<![.?!\n])[）」”]*+[ ]*+\n*+
 )"""
 _ASCII_END = re.compile(_END % "")
 _ANY_END = re.compile(_END % "。？！")

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .corpus import Corpus
+from .intent import Intent, intent_of
 from .language import (
     AFTER_KEYWORD,
     ENGLISH,
@@ -13,17 +14,20 @@ from .language import (
     ITALIAN_FILLER,
     KEYWORDS,
     LIGHT_WORDS,
+    MILD_WORDS,
     has_kana,
 )
 from .terms import EXACT, INFLECTED, Term, literal_term, name_term, word_term
+from .thesaurus import NO_ENTRY, Entry, phrase_entry
 from .words import UNSPACED_RUN, name_parts, plain, words
 
 MAX_TERMS = 40
 MAX_TOKEN_CHARS = 100
 # Each kind of term's share of the weight that its rarity would give it.
-LIGHT = 0.35
+LIGHT = 0.3
+MILD = 0.6
 NAME = 1.1
-PHRASE = 0.5
+PHRASE = 0.25
 LITERAL = 0.8
 _LONGEST_NAME = 5
 
@@ -38,6 +42,9 @@ class Query(NamedTuple):
     names: set[str]
     # Those that it may be asking for as they were typed.
     identifiers: list[str]
+    # It has small words, or is in a script that hides them.
+    is_sentence: bool
+    intent: Intent
 
 
 def _bare(token: str) -> str:
@@ -58,7 +65,6 @@ class _Reader:
     def __init__(self, corpus: Corpus, text: str) -> None:
         self.corpus = corpus
         self.text = text
-        self.query = Query([], set(), [])
         tokens = (text if text.isascii() else " ".join(UNSPACED_RUN.split(text))).split()
         self.tokens = [_bare(token) for token in tokens[: 3 * MAX_TERMS]]
         self.typed = words(" ".join(self.tokens))
@@ -69,6 +75,8 @@ class _Reader:
         if self.filler.issuperset(self.typed) and all(map(words, filter(None, self.tokens))):
             self.filler = frozenset()
         self.is_sentence = not self.filler.isdisjoint(self.typed)
+        is_prose = self.is_sentence or not "".join(self.typed).isascii()
+        self.query = Query([], set(), [], is_prose, intent_of(" ".join(tokens), is_sentence=self.is_sentence))
         self.by_word: dict[str, Term] = {}
 
     def read(self) -> Query:
@@ -88,7 +96,9 @@ class _Reader:
             self._unspaced(whole[0])
         elif _AFFIXED.search(token):
             self._affixed(token, max(whole, key=len))
-        elif len(_parts(token)) > 1 and not re.search("['’]", token) and not _HYPHENATED.fullmatch(token):
+        elif (
+            len(_parts(token)) > 1 and not re.search(r"\w['’]\w", token) and not _HYPHENATED.fullmatch(token)
+        ):
             self._identifier(token)
         else:
             self._plain_words(token, whole)
@@ -108,7 +118,7 @@ class _Reader:
         is_acronym = token.isupper() and len(token) > 1 and not self.text.isupper()
         for word in whole:
             if word not in self.filler or is_acronym:
-                self._word(word, LIGHT if word in LIGHT_WORDS else 1.0)
+                self._word(word, LIGHT if word in LIGHT_WORDS else MILD if word in MILD_WORDS else 1.0)
             if is_acronym and word in self.by_word:
                 self.by_word[word].is_code = True
         if "-" in token:
@@ -127,7 +137,7 @@ class _Reader:
 
     def _identifier(self, token: str) -> None:
         """`os.path.getSize` asks for three names, and best of all for them in a row."""
-        names = [name for name in re.split(r"[./\\:]+", token) if _parts(name)]
+        names = [name for name in re.split(r"[./\\:=(),'\"[\]]+", token) if _parts(name)]
         self.query.identifiers.extend(names[-1:])
         for name in names:
             self._name(_parts(name))
@@ -154,15 +164,16 @@ class _Reader:
             self.by_word[name] = term
             # Whoever wrote `isinstance` said `instance` too.
             for part in self.by_word.keys() & parts:
-                self.by_word[part].accept([name], EXACT)
+                self.by_word[part].words[name] = EXACT
                 self.by_word[part].phrases.append(name)
 
     def _word(self, word: str, share: float) -> None:
         if any(term.words.get(word, 0) >= INFLECTED for term in self.query.terms) or word in self.by_word:
             return
         self.query.names.add(word)
-        term = word_term(self.corpus, word, self.language, share, is_loose=self.is_sentence)
-        if not term.words:
+        phrase = self._set_phrase(word) if self.is_sentence else NO_ENTRY
+        term = word_term(self.corpus, word, self.language, share, phrase, is_loose=self.is_sentence)
+        if not term.is_known and word not in LIGHT_WORDS:
             # Most queries need no spelling, and rapidfuzz takes longer to import than a search.
             from .spelling import correction, run_together
 
@@ -171,11 +182,19 @@ class _Reader:
                 self._name(parts)
                 return
             if meant:
-                term = word_term(self.corpus, meant, self.language, share, is_loose=self.is_sentence)
+                term = word_term(self.corpus, meant, self.language, share, phrase, is_loose=self.is_sentence)
                 term.guess = meant
                 self.query.names.add(meant)
         self.by_word[word] = term
         self.query.terms.append(term)
+
+    def _set_phrase(self, word: str) -> Entry:
+        """The entry for this word and one beside it, as in `throw away`, if it is the more telling one."""
+        for pair in pairwise(self.typed[:MAX_TERMS]):
+            telling = min(pair, key=lambda each: (each in self.filler, each in LIGHT_WORDS))
+            if word == telling and any(found := phrase_entry(*pair, self.language)):
+                return found
+        return NO_ENTRY
 
     def _neighbours(self) -> None:
         """Words typed apart may be one name in the text: `thread pool executor`, `is instance`."""

@@ -1,56 +1,46 @@
-"""The second step of ranking: read the best passages, and score each of their pieces.
+"""The later steps of ranking: read the best candidates, and score the pieces of the best of those.
 
-A score is the logarithm of the odds that the piece answers, up to a constant.
+A score is the logarithm of the odds that a passage or piece answers, up to a constant.
 """
 
 import math
-from bisect import bisect
-from collections.abc import Iterator
-from operator import attrgetter, mul
+from operator import attrgetter, itemgetter, mul
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from .candidates import candidates
-from .clues import ClueReader, PassageClues, PieceClues, Reading
 from .corpus import Corpus
-from .passages import Passage
+from .passage_clues import PassageReader, Reading
+from .passages import CODE, Passage
+from .piece_clues import read_pieces
 from .query import Query
+from .relatedness import Evidence, evidence
 from .store import Source
 
-# How many passages to read, out of twice as many candidates. Reading more finds hardly any more answers.
-READ = 12
-# As shares of the best candidate's score: the least worth reading, what starting a section adds, and what
-# other candidates nearby add.
+# How many passages to read for a sentence, and what share of them to cut into pieces.
+READ = 36
+CUT = 0.33
+READ_FOR_EACH_KEYWORD = 4
+# The least worth reading, as a share of the best candidate's score.
 WORTH_READING = 0.5
-OPENS = 0.08
-COMPANY = 0.05
-# Passages this close together are likely to share a chapter.
-NEARBY = 40
-# How far below the best a piece may score and still be shown.
+# How far below the best a passage may score and still be cut, and a piece and still be shown.
+WORTH_CUTTING = 6.0
 WORTH_SHOWING = 6.5
 # Room goes to the pieces with the best odds for their length, to this power.
-THRIFT = 0.5
+THRIFT = 0.8
 _HEADER_CHARS = 25
 
-# Fitted by tests/bench/train_search.py.
-PASSAGE_WEIGHTS = PassageClues(
-    in_name=5.68, in_title=4.03, in_text=1.62, named=1.99, name_asked=0.75, is_definition=0.97, company=0.3
-)
-PIECE_WEIGHTS = PieceClues(
-    own=4.26,
-    own_and_in_title=1.28,
-    opening=0.95,
-    before=1.0,
-    after=1.04,
-    has_no_term=-1.07,
-    leads_named=0.88,
-    declares=0.95,
-    is_sentence=2.11,
-    announces=1.08,
-    is_example=-1.9,
-    is_apparatus=-1.03,
-    excess_length=-0.52,
-)
+
+class Model(NamedTuple):
+    """The weight of each clue."""
+
+    passage: tuple[float, ...]
+    piece: tuple[float, ...]
+    evidence: tuple[float, ...]
+
+    def is_answered(self, clues: Evidence) -> bool:
+        return sum(map(mul, self.evidence, clues)) >= 0
 
 
 # A struct is made in a fifth of the time of a named tuple, and a search makes a hundred.
@@ -68,29 +58,32 @@ class Match(Struct, gc=False):
         return self.passage.text[self.start : self.end]
 
 
-def _shortlist(corpus: Corpus, query: Query, count: int) -> dict[int, float]:
-    """The keys of the passages to read, each with the log of how many other candidates lie near it."""
-    best = candidates(corpus, query.terms, 2 * count)
-    keys = sorted(key for key, _ in best)
-    company = {key: math.log(bisect(keys, key + NEARBY) - bisect(keys, key - NEARBY)) for key in keys}
-    promise = {
-        key: score / best[0][1] + COMPANY * company[key]
-        for key, score in best
-        if score >= WORTH_READING * best[0][1]
-    }
-    for key in corpus.section_starts(promise) if len(promise) > count else ():
-        promise[key] += OPENS
-    return {key: company[key] for key in sorted(promise, key=promise.__getitem__, reverse=True)[:count]}
+def _effort(query: Query, limit: int) -> int:
+    """How many passages to read. The more words a query has, the more passages match it in part."""
+    return max(READ if query.is_sentence else min(READ, READ_FOR_EACH_KEYWORD * len(query.terms)), 4 * limit)
 
 
-def readings(corpus: Corpus, query: Query, limit: int) -> Iterator[tuple[int, Passage, Source, Reading]]:
-    shortlist = _shortlist(corpus, query, max(READ, 4 * limit))
-    read = [(key, corpus.passage(key), corpus.source_of(key)) for key in shortlist]
-    reader = ClueReader(
-        query, (f"{source.label} {passage.title} {passage.text}" for _, passage, source in read)
-    )
-    for key, passage, source in read:
-        yield key, passage, source, reader.read(passage, source, shortlist[key])
+def read_passages(corpus: Corpus, reader: PassageReader, limit: int) -> list[Reading]:
+    best = candidates(corpus, reader.query.terms, _effort(reader.query, limit))
+    keys = [key for key, score in best if score >= WORTH_READING * best[0][1]]
+    passages, sources = corpus.passages(keys), list(map(corpus.source_of, keys))
+    headings = {passage.title for passage in passages} | {source.label for source in sources}
+    # Names in prose matter less, and wait for the passages that are cut.
+    reader.matcher.learn_names([*headings, *(each.text for each in passages if each.content == CODE)])
+    return list(map(reader.read, keys, passages, sources))
+
+
+def worth_cutting(
+    reader: PassageReader, readings: list[Reading], model: Model, limit: int
+) -> list[tuple[float, Reading]]:
+    scored = [(sum(map(mul, model.passage, reading.clues)), reading) for reading in readings]
+    scored.sort(key=itemgetter(0), reverse=True)
+    count = max(round(CUT * _effort(reader.query, limit)), limit + 2)
+    best = scored[: limit + 2] + [
+        each for each in scored[limit + 2 : count] if each[0] >= scored[0][0] - WORTH_CUTTING
+    ]
+    reader.matcher.learn_names(each.passage.text for _, each in best if each.passage.content != CODE)
+    return best
 
 
 def _leaders(matches: list[Match], limit: int) -> list[Match]:
@@ -131,16 +124,20 @@ def _worth_showing(matches: list[Match], limit: int) -> list[Match]:
     )
 
 
-def rank(corpus: Corpus, query: Query, content: int, limit: int) -> tuple[list[Match], list[int]]:
-    """The pieces that may answer the query, best first, and the terms in each passage that was read."""
-    matches, found = [], []
-    for key, passage, source, reading in readings(corpus, query, limit):
-        found.append(reading.found)
-        base = sum(map(mul, PASSAGE_WEIGHTS, reading.clues))
-        matches += [
-            Match(sum(map(mul, PIECE_WEIGHTS, clues), base), key, *piece, passage, source)
-            for piece, clues in reading.pieces
-            if piece[2] & content
-        ]
+def rank(
+    corpus: Corpus, query: Query, model: Model, content: int, limit: int
+) -> tuple[list[Match], Evidence] | None:
+    """The pieces that may answer the query, in the order in which they get room, and whether any does."""
+    reader = PassageReader(query)
+    readings = read_passages(corpus, reader, limit)
+    matches = [
+        Match(sum(map(mul, model.piece, clues)), reading.key, *piece, reading.passage, reading.source)
+        for score, reading in worth_cutting(reader, readings, model, limit)
+        for piece, clues in read_pieces(reader, reading, score)
+        if piece[2] & content
+    ]
+    if not matches:
+        return None
     matches.sort(key=attrgetter("score"), reverse=True)
-    return _worth_showing(matches, limit), found
+    found = [reading.in_text | reading.in_heading for reading in readings]
+    return _worth_showing(matches, limit), evidence(query.terms, found, matches[0].score, corpus.size)

@@ -17,9 +17,9 @@ from .passages import CODE, PROSE
 from .places import project_index, thread_index
 from .query import read_query
 from .ranking import rank
-from .relatedness import is_related
 from .store import storable
 from .thread import catch_up_with_journal
+from .weights import MODEL
 
 NO_MATCH = "No match."
 _CONTENT = {"code": CODE, "prose": PROSE, None: CODE | PROSE}
@@ -28,9 +28,11 @@ _ECHO_BYTES = 100
 
 def _answer(corpus: Corpus, text: str, arguments: Search, budget: int, *, is_narrowed: bool) -> str:
     query = read_query(corpus, text)
-    matches, found = rank(corpus, query, _CONTENT[arguments.content_type], arguments.limit)
+    if not (ranked := rank(corpus, query, MODEL, _CONTENT[arguments.content_type], arguments.limit)):
+        return NO_MATCH
+    matches, evidence = ranked
     # Whoever names the sources knows that they are related, and wants their best part.
-    if not matches or not is_related(query.terms, found, corpus.size, lenient=is_narrowed):
+    if not (MODEL.is_answered(evidence) or (is_narrowed and evidence.is_partial_match)):
         return NO_MATCH
     guesses = ", ".join(term.guess for term in query.terms if term.guess)
     note = clip(f"Spelling taken as: {guesses}", _ECHO_BYTES) + "\n" if guesses else ""

@@ -32,10 +32,10 @@ def _is_plausible(typed: str, meant: str) -> bool:
     return typed[0] == meant[0] and (len(typed) > _SHORTEST or len(meant) > len(typed))
 
 
-def _near(word: str, counts: dict[str, int]) -> list[tuple[int, int, str]]:
+def _near(word: str, counts: dict[str, int]) -> list[tuple[int, bool, int, str]]:
     allowed = 1 if len(word) < _SHORTEST_WITH_TWO_SLIPS else 2
     return [
-        (distance, -counts[other], other)
+        (distance, sorted(other) != sorted(word), -counts[other], other)
         for other, distance, _ in extract(word, list(counts), scorer=OSA.distance, score_cutoff=2, limit=None)
         # The right letters in the wrong order are a slip of the fingers, even in a short word.
         if (distance <= allowed or (len(word) > _SHORTEST and sorted(other) == sorted(word)))
@@ -53,7 +53,7 @@ def correction(corpus: Corpus, word: str) -> tuple[int, str] | None:
         near += _near(word, corpus.words_starting(word[:2]))
     if not near or min(near)[0] > 1:
         near += _near(word, corpus.known(_slips_at_the_start(word)))
-    return (min(near)[0], min(near)[2]) if near else None
+    return (min(near)[0], min(near)[-1]) if near else None
 
 
 def run_together(corpus: Corpus, word: str) -> list[str]:

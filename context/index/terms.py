@@ -1,18 +1,20 @@
 """A term is one thing that a query asks for, with every form in which a text may say it."""
 
 import math
-from collections.abc import Iterable
+from operator import add
 
 from .corpus import Corpus
-from .language import ENGLISH, ITALIAN, inflections, stems, synonyms
+from .language import ENGLISH, ITALIAN, inflections, stems
+from .thesaurus import NO_ENTRY, Entry, entry
 from .words import TITLE_MARK
 
 # How well each kind of form stands in for the word that was typed.
 EXACT = 1.0
 INFLECTED = 0.8
-STAND_IN = 0.68
+SYNONYM = 0.65
+RELATED = 0.35
 # This power keeps one rare word from outweighing the rest: a question's rarest word is often not the text's.
-RARITY = 0.55
+RARITY = 0.6
 # A stand-in's passages count this much towards how common a term is.
 DILUTION = 0.1
 # Reading the passages of a stand-in is worth it up to this share of the corpus.
@@ -21,6 +23,8 @@ _RARE_ENOUGH = 0.03
 _FEW = 30
 # In fewer passages than this, being in all of them does not make a word common.
 _SMALLEST = 20
+# So many synonyms are looked up in the index. The others count only in passages that are read anyway.
+SOUGHT = 2
 
 
 class Term:
@@ -35,19 +39,19 @@ class Term:
         self.words: dict[str, float] = {}
         self.fragments: dict[str, float] = {}
         self.literal = ""
+        # What may be run together with other letters in a name.
+        self.roots: dict[str, float] = {}
         # What to ask the index for: the term itself, and its weaker stand-ins.
         self.phrases: list[str] = []
         self.stand_ins: list[str] = []
-        # The passages that hold it, where they are known already.
-        self.passages: set[int] | None = None
+        # The passages that hold it, in order, once they are known.
+        self.passages: list[int] | None = None
         # The likeliest spelling, if the word that was typed is not in the index.
         self.guess = ""
         # It was typed as an identifier or an acronym.
         self.is_code = False
-
-    def accept(self, words: Iterable[str], strength: float) -> None:
-        for word in words:
-            self.words.setdefault(word, strength)
+        # The index or the thesaurus has it, so it is no typo.
+        self.is_known = True
 
 
 def _same_stem(corpus: Corpus, word: str, language: str) -> dict[str, int]:
@@ -81,33 +85,44 @@ def family(corpus: Corpus, word: str, language: str) -> dict[str, int]:
     return forms or ({word: 1} if corpus.has(TITLE_MARK + word) else {})
 
 
-def _synonym_forms(word: str, language: str) -> list[str]:
-    return [form for other in synonyms(word, language) for form in inflections(other, language)]
+def _forms(words: list[str], language: str) -> list[str]:
+    return [form for word in words for form in inflections(word, language)]
 
 
-def _stand_ins(corpus: Corpus, word: str, language: str, is_known: bool) -> dict[str, int]:
-    """Synonyms, and longer words that start the same: `configuration` for `config`."""
-    counts = corpus.known(forms) if (forms := _synonym_forms(word, language)) else {}
-    if len(word) >= (4 if is_known and not word.endswith(("e", "y")) else 5):
-        longer = corpus.words_starting(word)
-        counts |= {other: longer[other] for other in sorted(longer, key=longer.__getitem__)[-4:]}
-    return counts
+def _completions(corpus: Corpus, word: str, is_known: bool) -> dict[str, int]:
+    """The commonest longer words that start the same: `configuration` for `config`."""
+    if len(word) < (4 if is_known and not word.endswith(("e", "y")) else 5):
+        return {}
+    longer = corpus.words_starting(word)
+    return {other: longer[other] for other in sorted(longer, key=longer.__getitem__)[-4:]}
 
 
-def word_term(corpus: Corpus, word: str, language: str, share: float, *, is_loose: bool) -> Term:
-    """`is_loose` if the word may well not be the text's own, as in a question."""
+def word_term(
+    corpus: Corpus, word: str, language: str, share: float, phrase: Entry, *, is_loose: bool
+) -> Term:
+    """`phrase` is the entry of a phrase that has the word. `is_loose` if the text may say it otherwise."""
     forms = family(corpus, word, language)
+    is_rare = sum(forms.values()) < _FEW
+    synonyms, related = map(add, phrase, entry(word, language)) if is_loose or is_rare else NO_ENTRY
+    stand_ins = {}
     # Stand-ins take as long to look up as the word does.
-    is_needed = (is_loose and share == 1) or sum(forms.values()) < _FEW
-    others = _stand_ins(corpus, word, language, bool(forms)) if is_needed else {}
-    stand_ins = {other: count for other, count in others.items() if other not in forms}
+    if (is_loose and share == 1) or is_rare:
+        sought = _forms(synonyms[:SOUGHT] if forms else synonyms, language)
+        others = _completions(corpus, word, bool(forms)) | (corpus.known(sought) if sought else {})
+        stand_ins = {other: count for other, count in others.items() if other not in forms}
     counts = sorted(forms.values())
     # Forms of a word tend to share passages. A rare word with a common synonym is not so rare an idea.
     count = sum(counts[-1:]) + sum(counts[:-1]) * 2 // 3 + int(DILUTION * sum(stand_ins.values()))
     term = Term(corpus, min(corpus.size, count), share=share)
-    term.accept(forms.keys() & {word}, EXACT)
-    term.accept(forms, INFLECTED)
-    term.accept(stand_ins if is_needed else _synonym_forms(word, language), STAND_IN)
+    term.is_known = bool(forms or stand_ins or synonyms)
+    term.words = (
+        dict.fromkeys(_forms(related, language), RELATED)
+        | dict.fromkeys([*stand_ins, *_forms(synonyms, language)], SYNONYM)
+        | dict.fromkeys(forms, INFLECTED)
+        | dict.fromkeys(forms.keys() & {word}, EXACT)
+    )
+    roots = dict.fromkeys(synonyms, SYNONYM) | {min(forms, key=len, default=word): INFLECTED}
+    term.roots = {root: strength for root, strength in roots.items() if len(root) > 2}
     # A form that is a hundredth of the whole adds more cost to the look-up than passages.
     term.phrases = [form for form, its in forms.items() if its * 100 >= count or form == word or count < 500]
     term.stand_ins = [

@@ -1,87 +1,127 @@
-"""Find the terms in Chinese or Japanese text, with the index as the only dictionary."""
+"""Find the terms in Chinese or Japanese text, with the index and the thesaurus for a dictionary."""
 
 import math
 import re
 from collections.abc import Iterator
 
 from .corpus import Corpus
-from .language import LIGHT_WORDS, UNSPACED, synonyms
-from .terms import DILUTION, EXACT, STAND_IN, Term
+from .language import LIGHT_WORDS, UNSPACED
+from .terms import DILUTION, EXACT, RELATED, SOUGHT, SYNONYM, Term
+from .thesaurus import exact_entry, heads_starting
 from .words import pairs
 
 # Each kind of term's share of the weight that its rarity would give it.
-CHARACTER = 0.4
-LIGHT = 0.5
-STRADDLING = 0.3
+CHARACTER = 0.45
+VERB = 0.75
+LIGHT = 0.45
+STRADDLING = 0.4
+# What each character of a word in the thesaurus adds to a reading, beside the log of the word's count.
+LISTED = 1.5
 
 # Question words and particles. They also mark where a word ends.
 _CHINESE_FILLER = re.compile(
-    "怎么样|怎么办|为什么|是什么|有什么|有没有|怎么|怎样|如何|什么|哪些|哪个|哪种|哪里|是否|能否|可以|应该|请问"
-    "|一个|一下|我们|我想|多少|(?<!目)的|[了吗呢吧我把是]"
+    "怎么样|怎么办|怎么做|为什么|是什么|有什么|有没有|是不是|能不能|要不要|怎么|怎样|如何|什么|哪些|哪个|哪种|哪里|哪儿"
+    "|是否|能否|可以|应该|请问|一个|一下|我们|我想|多少|(?<!目)的|[了吗呢吧我把是哪啥]"
 )
-_JAPANESE_FILLER = re.compile("方法|場合|教えて|何|[\u3041-\u309f]+")
-_KATAKANA_RUN = re.compile("([\u30a1-\u30ff]+)")
+# Alone, these say nothing about the subject.
+_SMALL_CHARACTERS = frozenset(
+    "想让在有和都该给里上后不能还要就会着去做用个这那它到从被对也只才再很得地为与或时方時"
+)
+_JAPANESE_FILLER = re.compile("方法|場合|教えて|何")
+_JAPANESE_PART = re.compile("(?P<loanword>[\u30a1-\u30ff]+)|[^\u3041-\u30ff ]+")
 _NEVER_FIRST = "ーァィゥェォッャュョン"
 
 
 def _phrase(run: str) -> str:
-    return " ".join(pairs(run)) or f"{run}*"
+    return run if run.isascii() else " ".join(pairs(run)) or f"{run}*"
 
 
-def _term(corpus: Corpus, run: str, share: float = 1.0, *, bonus: bool = False) -> Term:
+def _term(corpus: Corpus, run: str, share: float = 1.0, *, head: str = "", bonus: bool = False) -> Term:
+    """`head` is its entry in the thesaurus, if that is spelled otherwise."""
     passages = corpus.holding([_phrase(run)])
-    others = [] if bonus else synonyms(run, UNSPACED)
+    synonyms, related = ([], []) if bonus else exact_entry(head or run, UNSPACED)
+    sought = synonyms[:SOUGHT]
     # A rare word with a common synonym is not so rare an idea.
-    diluted = int(DILUTION * sum(corpus.known(others).values())) if others else 0
+    diluted = math.ceil(DILUTION * sum(corpus.known(sought).values())) if sought else 0
     term = Term(corpus, len(passages) + diluted, share=share, bonus=bonus)
-    term.fragments = {run: EXACT} | dict.fromkeys(others, STAND_IN)
-    term.phrases, term.stand_ins, term.passages = [_phrase(run)], list(map(_phrase, others)), passages
+    for word, strength in (dict.fromkeys(related, RELATED) | dict.fromkeys(synonyms, SYNONYM)).items():
+        (term.words if word.isascii() else term.fragments)[word] = strength
+    term.fragments[run] = EXACT
+    term.phrases, term.stand_ins, term.passages = [_phrase(run)], list(map(_phrase, sought)), passages
     return term
 
 
-def _loanwords(corpus: Corpus, run: str) -> list[Term]:
+def _loanwords(corpus: Corpus, typed: str) -> list[Term]:
     """Katakana spells words of any length and strings them together. A final long vowel is optional."""
-    run = run.rstrip("ー") or run
-    for cut in range(3, len(run) - 2):
-        halves = run[:cut], run[cut:]
-        if run[cut] not in _NEVER_FIRST and all(_stands_alone(corpus, half) for half in halves):
-            return [
-                *(_term(corpus, half.rstrip("ー")) for half in halves),
-                _term(corpus, run, LIGHT, bonus=True),
-            ]
-    return [_term(corpus, run)]
+    run = typed.rstrip("ー") or typed
+    if not any(exact_entry(typed, UNSPACED)):
+        for cut in range(2, len(run) - 1):
+            halves = run[:cut], run[cut:]
+            if run[cut] not in _NEVER_FIRST and all(_is_loanword(corpus, half, run) for half in halves):
+                return [
+                    *(_term(corpus, half.rstrip("ー"), head=half) for half in halves),
+                    _term(corpus, run, LIGHT, bonus=True),
+                ]
+    return [_term(corpus, run, head=typed)]
 
 
-def _stands_alone(corpus: Corpus, run: str) -> bool:
-    """Whether this is found often enough to be a word, and not just a chance piece of another."""
-    return len(corpus.holding([_phrase(run.rstrip("ー") or run)])) >= 2
+def _is_loanword(corpus: Corpus, half: str, whole: str) -> bool:
+    """Whether this is a word, and not just a chance piece of the whole."""
+    if any(exact_entry(half, UNSPACED)):
+        return True
+    counts = (len(corpus.holding([_phrase(run.rstrip("ー") or run)])) for run in (half, whole))
+    return len(half) > 2 and next(counts) > next(counts) + 1
 
 
-def _words(corpus: Corpus, run: str) -> list[Term]:
-    """Take the most used pairs of characters for words. The other pairs straddle two words."""
+def _divided(run: str, counts: dict[str, int]) -> list[str]:
+    """The likeliest words: those in the thesaurus, and the most used pairs of characters."""
+    # The best reading of each end of the run, with its worth.
+    best: dict[int, tuple[float, list[str]]] = {len(run): (0, [])}
+    for start in reversed(range(len(run))):
+        pair = run[start : start + 2]
+        worths = {run[start]: 0.5 * (run[start] in _SMALL_CHARACTERS)}
+        if len(pair) == 2:
+            worths[pair] = math.log(2 + counts[pair]) if pair in counts else 0.1
+            for word in filter(run[start:].startswith, heads_starting(pair, UNSPACED)):
+                worths[word] = (math.log(2 + counts.get(pair, 0)) / 2 + LISTED) * len(word)
+        best[start] = max(
+            (worth + best[start + len(word)][0], [word, *best[start + len(word)][1]])
+            for word, worth in worths.items()
+        )
+    return best[0][1]
+
+
+def _words(corpus: Corpus, run: str, following: str = "") -> Iterator[Term]:
+    """In Japanese, the kana `following` the run tell which verb its last character is."""
     counts = corpus.known(pairs(run))
-    # The best reading of each start of the run, with its worth.
-    best: list[tuple[float, list[str]]] = [(0, []), (0, [run[0]])]
-    for pair in pairs(run):
-        is_listed = bool(synonyms(pair, UNSPACED))
-        worth = math.log(2 + counts.get(pair, 0)) if pair in counts or is_listed else 0.1
-        best.append(max((best[-2][0] + worth, [*best[-2][1], pair]), (best[-1][0], [*best[-1][1], pair[1]])))
-    terms = []
-    for word in best[-1][1]:
-        if len(word) == 1:
-            terms.append(_term(corpus, word, CHARACTER))
-        else:
-            terms.append(_term(corpus, word, LIGHT if word in LIGHT_WORDS else 1.0))
+    words = _divided(run, counts)
+    for word in words:
+        if len(word) > 1:
+            term = _term(corpus, word, LIGHT if word in LIGHT_WORDS else 1.0)
+            yield term
             # A word that the text lacks may share a character with the one that it uses.
-            if word not in counts:
-                terms += [_term(corpus, character, CHARACTER, bonus=True) for character in word]
-    return terms + [_term(corpus, pair, STRADDLING, bonus=True) for pair in counts if pair not in best[-1][1]]
+            if not term.passages and len(word) == 2:
+                yield from (_term(corpus, character, CHARACTER, bonus=True) for character in word)
+        elif word not in _SMALL_CHARACTERS:
+            heads = filter((word + following).startswith, heads_starting(word, UNSPACED))
+            head = max(heads, key=len, default="")
+            yield _term(corpus, word, VERB if head else CHARACTER, head=head)
+    yield from (_term(corpus, pair, STRADDLING, bonus=True) for pair in counts if pair not in words)
 
 
-def unspaced_terms(corpus: Corpus, text: str, *, is_japanese: bool, is_whole_query: bool) -> Iterator[Term]:
-    runs = (_JAPANESE_FILLER if is_japanese else _CHINESE_FILLER).sub(" ", text).split()
-    if is_whole_query and (not runs or len(text) == 2):
-        yield _term(corpus, text)
-        return
-    for piece in filter(None, (piece for run in runs for piece in _KATAKANA_RUN.split(run))):
-        yield from _loanwords(corpus, piece) if _KATAKANA_RUN.match(piece) else _words(corpus, piece)
+def _japanese_terms(corpus: Corpus, text: str) -> Iterator[Term]:
+    for part in _JAPANESE_PART.finditer(text := _JAPANESE_FILLER.sub(" ", text)):
+        if part["loanword"]:
+            yield from _loanwords(corpus, part[0])
+        else:
+            yield from _words(corpus, part[0], text[part.end() :])
+
+
+def unspaced_terms(corpus: Corpus, text: str, *, is_japanese: bool, is_whole_query: bool) -> list[Term]:
+    if is_whole_query and len(text) <= 2:
+        return [_term(corpus, text)]
+    if is_japanese:
+        terms = list(_japanese_terms(corpus, text))
+    else:
+        terms = [term for run in _CHINESE_FILLER.sub(" ", text).split() for term in _words(corpus, run)]
+    return terms or ([_term(corpus, text)] if is_whole_query else [])

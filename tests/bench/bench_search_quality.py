@@ -11,7 +11,7 @@ import shlex
 from statistics import mean
 from typing import NamedTuple
 
-from search_corpora import CORPORA, JOINED, Query, copy_corpus, labelled_queries, squeezed, with_joined
+from search_corpora import CORPORA, JOINED, Query, copy_corpus, harder_queries, labelled_queries, with_joined
 from sides import Side
 
 NOTHING_FOUND = re.compile(r"\W*no (match|result)", re.IGNORECASE)
@@ -34,7 +34,7 @@ def ask(server, query):
     # The reply comes without its echo of the query, which may hold the phrase.
     text = server.search(query.text, limit=3).text
     size = len(text.encode())
-    is_right = squeezed(query.phrase) in squeezed(text) if query.phrase else bool(NOTHING_FOUND.match(text))
+    is_right = query.is_answered_by(text) if query.phrases else bool(NOTHING_FOUND.match(text))
     return Outcome(query, is_right, size)
 
 
@@ -51,8 +51,10 @@ def score(new_side, queries):
         suffixes = sorted({path.suffix for path in folder.rglob("*") if path.is_file()})
         with side.server() as server:
             server.call("ctx_index", path=str(folder), extensions=suffixes, maxFiles=2000)
-            asked = [query for query in queries if query.corpus == corpus and squeezed(query.phrase) in text]
-            outcomes += [ask(server, query) for query in asked]
+            asked = [query for query in queries if query.corpus == corpus]
+            outcomes += [
+                ask(server, each) for each in asked if all(phrase in text for phrase in each.phrases[:1])
+            ]
     return outcomes
 
 
@@ -72,7 +74,7 @@ def report(bench, ours, theirs):
     def is_held_out(query):
         return query.held_out and query.corpus != JOINED
 
-    held_out, their_held_out = both(lambda query: is_held_out(query) and query.phrase)
+    held_out, their_held_out = both(lambda query: is_held_out(query) and query.phrases)
     bench.at_least(f"found, held-out half ({len(held_out)})", share(held_out), 90, "%", share(their_held_out))
     sizes, their_sizes = ([each.size for each in outcomes] for outcomes in (held_out, their_held_out))
     bench.at_most("reply, mean", mean(sizes), 2000, "B", mean(their_sizes))
@@ -82,13 +84,19 @@ def report(bench, ours, theirs):
         show(label, lambda query, wanted=category: is_held_out(query) and query.category == wanted)
     show(
         "found, all but blind",
-        lambda query: is_held_out(query) and query.phrase and query.category != "blind",
+        lambda query: is_held_out(query) and query.phrases and query.category != "blind",
     )
     show("found, python-docs in the joined manual", lambda query: query.held_out and query.corpus == JOINED)
-    show("found, tuning half", lambda query: not query.held_out and query.phrase and query.corpus != JOINED)
+    show("found, tuning half", lambda query: not query.held_out and query.phrases and query.corpus != JOINED)
 
 
 def run(bench):
     queries = [query for query in with_joined(labelled_queries()) if query.held_out or not bench.quick]
     rival = (lambda: Other(bench.folder())) if os.environ.get("HOOKRIG_BENCH_SERVER") else bench.peer
     report(bench, score(bench.ours, queries), score(rival, queries))
+    if not bench.quick:
+        harder = [query for query in harder_queries() if query.phrases][::4]
+        ours, theirs = (score(side, harder) for side in (bench.ours, rival))
+        bench.show(
+            f"found, a quarter of the harder tuning set ({len(ours)})", share(ours), "%", share(theirs)
+        )

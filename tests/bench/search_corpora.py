@@ -7,6 +7,14 @@ from typing import NamedTuple
 HEADERS = "expat fcntl pthread signal sqlite3 stdio stdlib string ucontext unistd zlib"
 # The whole Python manual as one file, where no file name helps and tutorials compete with the reference.
 JOINED = "python-joined"
+GO = """archive bufio bytes container context database encoding flag io log net/http os path sort strings
+sync time"""
+
+
+def _guides(language):
+    return [f"debian/FAQ/*.{language}.txt.gz", f"maint-guide-{language}/*.txt.gz"]
+
+
 # Each corpus: its packages, its folder, and the files in it.
 CORPORA = {
     "python-docs": ("python3.11-doc", "/usr/share/doc/python3.11/html/_sources/library", ["*.txt"]),
@@ -21,6 +29,12 @@ CORPORA = {
     "italian": ("debian-reference-it", "/usr/share/debian-reference", ["*.it.txt.gz"]),
     "chinese": ("debian-reference-zh-cn", "/usr/share/debian-reference", ["*.zh-cn.txt.gz"]),
     "japanese": ("debian-reference-ja", "/usr/share/debian-reference", ["*.ja.txt.gz"]),
+    "git-docs": ("git-doc", "/usr/share/doc/git-doc", ["*.txt"]),
+    "policy": ("debian-policy", "/usr/share/doc/debian-policy/policy.html/_sources", ["*.txt"]),
+    "go-source": ("golang-1.19-src", "/usr/share/go-1.19/src", [f"{name}/**/*.go" for name in GO.split()]),
+    "italian-guides": ("debian-faq-it maint-guide-it", "/usr/share/doc", _guides("it")),
+    "chinese-guides": ("debian-faq-zh-cn maint-guide-zh-cn", "/usr/share/doc", _guides("zh-cn")),
+    "japanese-guides": ("debian-faq-ja maint-guide-ja", "/usr/share/doc", _guides("ja")),
 }
 
 
@@ -29,17 +43,34 @@ class Query(NamedTuple):
     corpus: str
     category: str
     text: str
-    phrase: str = ""
+    # From each sentence that answers it, squeezed. An unrelated query has none.
+    phrases: tuple[str, ...]
+
+    def is_answered_by(self, text):
+        text = squeezed(text)
+        return any(phrase in text for phrase in self.phrases)
+
+
+def _rows(name):
+    lines = (Path(__file__).parent / "data" / name).read_text(encoding="utf-8").splitlines()
+    rows = [line.split("\t") for line in lines if not line.startswith("#")]
+    return [(*row[:3], tuple(map(squeezed, row[3:]))) for row in rows]
 
 
 def labelled_queries():
-    lines = (Path(__file__).parent / "data" / "search_queries.tsv").read_text(encoding="utf-8").splitlines()
-    rows = [line.split("\t") for line in lines if not line.startswith("#")]
-    return [Query(number % 2 == 1, *row) for number, row in enumerate(rows)]
+    return [Query(number % 2 == 1, *row) for number, row in enumerate(_rows("search_queries.tsv"))]
+
+
+def harder_queries():
+    return [Query(False, *row) for row in _rows("search_tuning.tsv")]
+
+
+def tuning_queries():
+    return [query for query in with_joined(labelled_queries()) if not query.held_out] + harder_queries()
 
 
 def with_joined(queries):
-    again = [query for query in queries if query.corpus == "python-docs" and query.phrase]
+    again = [query for query in queries if query.corpus == "python-docs" and query.phrases]
     return queries + [query._replace(corpus=JOINED) for query in again]
 
 

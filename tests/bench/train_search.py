@@ -1,100 +1,151 @@
-"""Fit the weights in context/index/ranking.py to the tuning queries: `python tests/bench/train_search.py`.
+"""Fit context/index/weights.py to the tuning queries: `nox -s fit`.
 
-Run it after changing a clue, and copy the assignments that it prints. It never reads the held-out queries.
+Run it after changing a clue. It never asks the held-out queries.
 """
 
-import math
 import os
 import random
 import tempfile
-from operator import mul
+from contextlib import ExitStack
+from itertools import count
 from pathlib import Path
 
-from search_corpora import copy_corpus, labelled_queries, squeezed, with_joined
+import numpy as np
+from search_corpora import CORPORA, copy_corpus, tuning_queries
 
 from hookrig.context.arguments import Index
-from hookrig.context.index.clues import PassageClues, PieceClues
+from hookrig.context.index import ranking
 from hookrig.context.index.corpus import Corpus
 from hookrig.context.index.database import reading
 from hookrig.context.index.indexing import index
+from hookrig.context.index.passage_clues import PassageClues, PassageReader
+from hookrig.context.index.passages import CODE, PROSE
+from hookrig.context.index.piece_clues import PieceClues, read_pieces
 from hookrig.context.index.places import project_index
 from hookrig.context.index.query import read_query
-from hookrig.context.index.ranking import readings
+from hookrig.context.index.relatedness import Evidence
 from hookrig.context.tool import Call
 
-EPOCHS = 25
-RATE = 0.4
-SHRINKING = 0.002
-FOLDS = 4
+LIMIT = 3
+STEPS = 20
+# The share of unrelated queries that may get an answer. Fewer would cost many more related ones theirs.
+LEAKS = 0.05
+TEMPLATE = '''"""Written by tests/bench/train_search.py."""
+
+from .passage_clues import PassageClues
+from .piece_clues import PieceClues
+from .ranking import Model
+from .relatedness import Evidence
+
+MODEL = Model({}, {}, {})
+'''
 
 
-def example(corpus, query):
-    """The clues of each piece that a search reads, and whether the piece holds the answer."""
-    rows, answers = [], []
-    for _, passage, _, found in readings(corpus, read_query(corpus, query.text), 3):
-        for (start, end, _), clues in found.pieces:
-            rows.append((*found.clues, *clues))
-            answers.append(squeezed(query.phrase) in squeezed(passage.text[start:end]))
-    return rows, answers
+def fit_choice(cases):
+    """Weights that make the answers among each case's rows as likely as can be, by Newton's method."""
+    cases = [case for case in cases if any(is_answer for _, is_answer in case)]
+    rows = np.array([clues for case in cases for clues, _ in case], float)
+    answers = np.array([is_answer for case in cases for _, is_answer in case])
+    owners = np.repeat(np.arange(len(cases)), list(map(len, cases)))
+    starts = np.flatnonzero(np.diff(owners, prepend=-1))
+    weights = np.zeros(rows.shape[1])
+    for _ in range(STEPS):
+        scores = rows @ weights
+        odds = np.exp(scores - np.maximum.reduceat(scores, starts)[owners])
+        chances = odds / np.bincount(owners, odds)[owners]
+        found = np.bincount(owners, chances * answers)
+        slope = (chances - chances * answers / found[owners]) @ rows + weights
+        expected = np.add.reduceat(rows * chances[:, None], starts)
+        curve = (rows.T * chances) @ rows - expected.T @ expected + np.eye(len(weights))
+        weights -= 0.7 * np.linalg.solve(curve, slope)
+    print(f"The answer is in reach for {len(cases)} queries, at a log chance of {np.log(found).mean():.3f}.")
+    return weights.round(2).tolist()
 
 
-def examples(folder):
-    queries = [query for query in with_joined(labelled_queries()) if query.phrase and not query.held_out]
-    for name in dict.fromkeys(query.corpus for query in queries):
-        if not copy_corpus(name, folder / name):
-            raise SystemExit(f"{name} is not installed; search_corpora.py names its packages.")
-        index(Index(path="."), call := Call(folder / name))
-        with reading(project_index(call)) as db:
-            yield from (example(Corpus(db, None), query) for query in queries if query.corpus == name)
+def fit_threshold(cases):
+    """Logistic regression, with its constant moved to let through LEAKS of the unrelated queries."""
+    rows, related = np.array([clues for clues, _ in cases], float), np.array([each for _, each in cases])
+    weights = np.zeros(rows.shape[1])
+    for _ in range(STEPS):
+        chances = 1 / (1 + np.exp(-rows @ weights))
+        curve = (rows.T * chances * (1 - chances)) @ rows + 0.1 * np.eye(len(weights))
+        weights -= np.linalg.solve(curve, (chances - related) @ rows + 0.1 * weights)
+    weights[0] -= np.quantile(rows[~related] @ weights, 1 - LEAKS)
+    print(f"{(rows[related] @ weights < 0).mean():.1%} of the answers that were found are withheld.")
+    return weights.round(2).tolist()
 
 
-def chances(weights, rows):
-    scores = [sum(map(mul, weights, row)) for row in rows]
-    best = max(scores)
-    odds = [math.exp(score - best) for score in scores]
-    total = sum(odds)
-    return [each / total for each in odds]
+def passage_rows(db, query):
+    corpus = Corpus(db, None)
+    readings = ranking.read_passages(corpus, PassageReader(read_query(corpus, query.text)), LIMIT)
+    return [(each.clues, query.is_answered_by(each.passage.text)) for each in readings]
 
 
-def fit(cases):
-    """Make the answers as likely as can be, by AdaGrad."""
-    size = len(PassageClues._fields + PieceClues._fields)
-    weights, squares = [0.0] * size, [0.1] * size
-    cases = [(rows, list(zip(*rows, strict=True)), answers) for rows, answers in cases]
-    for epoch in range(EPOCHS):
-        random.Random(epoch).shuffle(cases)
-        for rows, columns, answers in cases:
-            guess = chances(weights, rows)
-            right = sum(map(mul, guess, answers))
-            errors = [chance - chance * answer / right for chance, answer in zip(guess, answers, strict=True)]
-            for place, column in enumerate(columns):
-                slope = sum(map(mul, errors, column)) + SHRINKING * weights[place]
-                squares[place] += slope**2
-                weights[place] -= RATE * slope / math.sqrt(squares[place])
-    return weights
+def piece_rows(db, query, model):
+    corpus = Corpus(db, None)
+    reader = PassageReader(read_query(corpus, query.text))
+    best = ranking.worth_cutting(reader, ranking.read_passages(corpus, reader, LIMIT), model, LIMIT)
+    return [
+        (clues, query.is_answered_by(each.passage.text[start:end]))
+        for score, each in best
+        for (start, end, _), clues in read_pieces(reader, each, score)
+    ]
 
 
-def cross_validated(cases):
-    """The mean log of the chance that the answer gets from weights fitted without it."""
-    total = 0
-    for fold in range(FOLDS):
-        weights = fit([case for number, case in enumerate(cases) if number % FOLDS != fold])
-        for rows, answers in cases[fold::FOLDS]:
-            total += math.log(sum(map(mul, chances(weights, rows), answers)))
-    return total / len(cases)
+def answer_and_evidence(db, query, model):
+    """The key of the passage that answers, if the reply would have it, and the clues to relatedness."""
+    corpus = Corpus(db, None)
+    ranked = ranking.rank(corpus, read_query(corpus, query.text), model, CODE | PROSE, LIMIT)
+    matches, evidence = ranked or ([], None)
+    return next((match.key for match in matches[:10] if query.is_answered_by(match.text)), None), evidence
+
+
+def evidence_rows(asked, model, folders):
+    """Each query is also put to a page around its answer, because most indexes are far smaller than these."""
+    chance = random.Random(0)
+    unrelated = [query for _, query in asked if not query.phrases]
+    for db, query in asked:
+        key, evidence = answer_and_evidence(db, query, model)
+        if key or (evidence and not query.phrases):
+            yield evidence, bool(key)
+        if key and chance.random() < 0.4:
+            reach = chance.choice((1, 4, 16, 64))
+            page = db.execute(
+                "SELECT text FROM passages WHERE id BETWEEN ? AND ?", (key - reach, key + reach)
+            )
+            index(
+                Index(content="".join(text for (text,) in page), source="page"), call := Call(next(folders))
+            )
+            with reading(project_index(call)) as small:
+                stranger = chance.choice(
+                    [each for each in unrelated if each.corpus == query.corpus] or unrelated
+                )
+                for each in (query, stranger):
+                    key, evidence = answer_and_evidence(small, each, model)
+                    if key or (evidence and not each.phrases):
+                        yield evidence, bool(key)
+
+
+def opened(stack, name, folder):
+    if not copy_corpus(name, folder):
+        raise SystemExit(f"{name} is not installed; apt-get install {CORPORA[name][0]}")
+    index(Index(path="."), call := Call(folder))
+    return stack.enter_context(reading(project_index(call)))
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["CONTEXT_MODE_DIR"] = os.path.join(folder, "data")
-        asked = list(examples(Path(folder)))
-    cases = [(rows, answers) for rows, answers in asked if any(answers)]
-    weights = [round(weight, 2) for weight in fit(cases)]
-    first = len(PassageClues._fields)
-    print(f"PASSAGE_WEIGHTS = {PassageClues(*weights[:first])}")
-    print(f"PIECE_WEIGHTS = {PieceClues(*weights[first:])}")
-    print(f"# The answer is among the pieces read for {len(cases)} of {len(asked)} queries.")
-    print(f"# Cross-validated log chance: {cross_validated(cases):.3f}")
+    queries = tuning_queries()
+    with tempfile.TemporaryDirectory() as root, ExitStack() as stack:
+        os.environ["CONTEXT_MODE_DIR"] = os.path.join(root, "data")
+        folders = (Path(root, str(number)) for number in count())
+        indexes = {
+            name: opened(stack, name, next(folders)) for name in sorted({each.corpus for each in queries})
+        }
+        asked = [(indexes[query.corpus], query) for query in queries]
+        model = ranking.Model(PassageClues(*fit_choice([passage_rows(*each) for each in asked])), (), ())
+        model = model._replace(piece=PieceClues(*fit_choice([piece_rows(*each, model) for each in asked])))
+        model = model._replace(evidence=Evidence(*fit_threshold(list(evidence_rows(asked, model, folders)))))
+    Path(ranking.__file__).with_name("weights.py").write_text(TEMPLATE.format(*model), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,114 @@
+"""Measure what speaks for each piece of a passage being the answer."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..patterns import lazy
+from .intent import CONDITIONS, LIMITS
+from .matching import declares
+from .passage_clues import PassageReader, Reading
+from .passages import CODE, COMMAND
+from .pieces import Piece, pieces
+
+_USUAL_BYTES = 150
+# What ends a sentence, or the row of a table.
+_STOPS = ("|", ".", "。", "!", "?", "！", "？")
+# Apparatus is a table of contents, an index entry, a note of a version, a link's definition or a comment.
+_OPENING = lazy(
+    r"""(?x)\s*+(?:
+    (?P<apparatus>[\dA-Z]\d?\.\d.*\n\s*[\dA-Z]\d?\. | \[[^\]]*\]:[ ] | <!--
+        | \.\.[ ](?:index|seealso|\w+author|_|version|deprecated))
+  | (?P<pointer>See[ ]|Vedere[ ]|For[ ]more[ ])
+  | (?P<lower>[a-z]))"""
+)
+
+
+class PieceClues(NamedTuple):
+    """Those from `own` to `elsewhere` are weights of terms."""
+
+    passage_score: float
+    # In the piece and not in the heading. Each further one adds less.
+    own: float
+    own_squared: float
+    own_and_in_heading: float
+    before: float
+    after: float
+    # In the passage, where they have been counted already.
+    elsewhere: float
+    has_no_term: float
+    density: float
+    # It starts the section that the query names, or gives a value to a name in the query.
+    leads_named: float
+    declares: float
+    # It is of the kind that the question wants. A summary is the first sentence of a definition.
+    summary_for_how: float
+    condition_for_why: float
+    limit_for_whether: float
+    is_signature: float
+    is_sentence: float
+    announces: float
+    is_example: float
+    is_apparatus: float
+    is_pointer: float
+    is_fragment: float
+    place: float
+    excess_length: float
+    length: float
+
+
+def read_pieces(
+    reader: PassageReader, reading: Reading, score: float
+) -> Iterator[tuple[Piece, tuple[float, ...]]]:
+    """Each piece with its PieceClues, as a plain tuple because a search makes hundreds."""
+    _, passage, source, in_text, in_heading, about = reading
+    weights, text, is_code = reader.weights, passage.text, passage.content == CODE
+    how, why, whether = reader.query.intent
+    spans = pieces(passage)
+    texts = [text[start:end] for start, end, _ in spans]
+    finds = list(map(reader.matcher.find_in_order, texts))
+    news = [0, *[found & ~in_heading for found, _, _ in finds], 0]
+    # In a manual, what is no sentence is a heading or a list. Code and output have no sentences.
+    is_manual = not is_code and source.kind not in ("output", "journal")
+    names = [name for name in reader.query.identifiers if declares(text, name)] if is_code else []
+    name_at = text.find(passage.name) if is_code else 0
+    signature = sum([end <= name_at for _, end, _ in spans]) if passage.opens else -2
+    awaits_summary = about.is_definition and is_manual
+    for place, (span, piece, (found, masks, words)) in enumerate(zip(spans, texts, finds, strict=True)):
+        before, new, after = news[place : place + 3]
+        ending = piece.rstrip()[-1:] if is_manual and not COMMAND.search(piece) else "."
+        is_summary = awaits_summary and ending in _STOPS
+        awaits_summary = awaits_summary and not is_summary
+        if not (found or before or after or in_heading):
+            continue
+        kind = match.lastgroup if is_manual and (match := _OPENING.match(piece)) else None
+        length = math.log(len(piece.encode()) / _USUAL_BYTES)
+        yield (
+            span,
+            (
+                score,
+                weights[new],
+                weights[new] ** 2,
+                weights[found & in_heading],
+                weights[before & ~new],
+                weights[after & ~new],
+                weights[in_text & ~in_heading],
+                not found,
+                len(masks) / (len(words) + 5),
+                about.named**2 if 0 <= place - signature < 2 else 0,
+                reader.shares[found] ** 2 if names and any(declares(piece, name) for name in names) else 0,
+                how and is_summary,
+                why and not CONDITIONS.isdisjoint(words),
+                (why or whether) and not LIMITS.isdisjoint(words),
+                is_code and place == signature,
+                ending in _STOPS,
+                ending == ":",
+                span[2] == CODE and not is_code,
+                kind == "apparatus",
+                kind == "pointer",
+                kind == "lower",
+                math.log(place + 1),
+                length if length > 0 else 0,
+                length,
+            ),
+        )
