@@ -9,7 +9,7 @@ from urllib3.util import Url
 
 from ..arguments import FetchAndIndex, Request
 from ..index import store
-from ..index.database import reading, writing
+from ..index.database import reading
 from ..index.outline import outline
 from ..index.places import project_index
 from ..index.store import Document, Source
@@ -92,7 +92,7 @@ def _fetch(url: Url, wanted: str | None, arguments: FetchAndIndex, call: Call, r
         return f"Cached: {store.described(stored)}, from {minutes:.0f} min ago. `force` fetches it again."
     response = _download(url, caching.conditions(stored) if stored and not arguments.force else {}, call)
     text = "" if response.status == 304 else page_text(response)
-    with writing(project_index(call, create=True), call) as db:
+    with store.editing(call) as db:
         label, stored = _place(db, url.url, wanted)
         if response.status == 304:
             if stored is None:

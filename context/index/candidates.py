@@ -4,27 +4,19 @@ from itertools import islice
 
 from .corpus import Corpus, by_preference
 from .terms import SYNONYM, Term
-from .words import TITLE_MARK
 
-# A term in more than this share of the passages, times the square of its weight, costs more to look up than
-# it tells. It is left to the second step, once rarer ones have been seen.
-COMMON = 0.4
-TELLING = 3
+# What a term earns beyond its weight, where both the text and the title have it.
 TITLE_TOO = 0.5
 
 # Passages by their score. Moving whole sets between groups keeps the work on each passage out of Python.
 Groups = dict[float, set[int]]
 
 
-def _marked(phrase: str) -> str:
-    return TITLE_MARK + phrase.replace(" ", f" {TITLE_MARK}")
-
-
 def _holders(corpus: Corpus, term: Term, among: set[int] | None) -> list[tuple[set[int], float]]:
     """The passages that hold a term, in sets that do not overlap, by what each earns from it."""
     if term.passages is None:
         term.passages = corpus.holding(term.phrases)
-    lists = term.passages, corpus.holding(map(_marked, term.phrases)), corpus.holding(term.stand_ins)
+    lists = term.passages, corpus.holding(term.phrases, in_title=True), corpus.holding(term.stand_ins)
     body, title, weak = (set(keys) if among is None else among.intersection(keys) for keys in lists)
     weak, both = weak - body - title, title & body
     body ^= title
@@ -62,14 +54,9 @@ def _credited(groups: Groups, holders: list[tuple[set[int], float]], floor: floa
 def candidates(corpus: Corpus, terms: list[Term], count: int) -> list[tuple[int, float]]:
     """The keys of the best passages, with their scores."""
     groups: Groups = {}
-    telling = 0
     left = sum(term.weight for term in terms if term.count)
     for term in sorted(terms, key=lambda term: term.count):
         left -= term.weight if term.count else 0
-        is_slight = term.count > max(COMMON * term.weight**2 * corpus.size, 200)
-        if is_slight and telling >= TELLING and corpus.allowed is None:
-            continue
-        telling += term.count > 0 and not term.bonus
         # A passage is dropped once all the terms to come could not lift it among the best.
         floor = _score_of_last(groups, count) - left
         among = set().union(*groups.values()) if floor > term.weight else corpus.allowed

@@ -3,16 +3,18 @@
 A passage is known by a key: its id, plus `_SPAN` if it is the thread's.
 """
 
-from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from bisect import bisect, bisect_left
+from collections.abc import Callable, Collection, Iterable
 
 import msgspec
 
 from . import store
-from .database import counter
+from .language import ENGLISH, inflections
 from .passages import Passage
 from .readers import Connection
 from .store import Source
+from .word_lists import Family
+from .words import TITLE_MARK
 
 _SPAN = 1 << 40
 _LAST_CHARACTER = "\U0010ffff"
@@ -29,6 +31,22 @@ def _quoted(phrase: str) -> str:
     return '"{}"{}'.format(phrase.removesuffix("*").replace('"', '""'), "*" * phrase.endswith("*"))
 
 
+def _any_of(phrases: Iterable[str], in_title: bool) -> str:
+    if in_title:
+        phrases = (TITLE_MARK + phrase.replace(" ", f" {TITLE_MARK}") for phrase in phrases)
+    return " OR ".join(map(_quoted, phrases))
+
+
+def _keys_in(db: Connection, base: int, column: str, rest: str, *values: object) -> list[int]:
+    # One string of ids crosses into Python several times faster than a row for each.
+    ((numbers,),) = db.look_up(f"SELECT group_concat({column} + {base}) FROM {rest}", *values)
+    return sorted(_decode_keys(f"[{numbers or ''}]"))
+
+
+def _counters(db: Connection | None) -> dict[str, int]:
+    return dict(db.look_up("SELECT name, value FROM counters")) if db else {}
+
+
 def by_preference(keys: Iterable[int]) -> list[int]:
     """The order among equals: a thread's newest first, then a project's from the top of each text."""
     ordered = sorted(keys)
@@ -41,17 +59,19 @@ class Corpus:
         self._indexes = {base: db for base, db in ((0, project), (_SPAN, thread)) if db}
         self._vocabulary: dict[str, dict[str, int]] = {}
         self._sources: dict[range, Source] = {}
-        self.size = sum(counter(db, "passages") for db in self._indexes.values())
+        counters = _counters(project)
+        self.size = counters.get("passages", 0) + _counters(thread).get("passages", 0)
+        self._listed = counters.get("listed", 0)
+        self._has_unlisted = bool(thread) or self._listed != counters.get("next passage")
+        self._gaps = project.execute("SELECT * FROM gaps").fetchall() if project and self._listed else []
         # None while every passage may be returned.
         self.allowed: set[int] | None = None
 
     def _keys(self, column: str, rest: str, *values: object) -> list[int]:
-        # One string of ids crosses into Python several times faster than a row for each.
-        lists = (
-            db.look_up(f"SELECT group_concat({column} + {base}) FROM {rest}", *values)[0][0]
-            for base, db in self._indexes.items()
-        )
-        return sorted(_decode_keys(f"[{','.join(filter(None, lists))}]"))
+        keys: list[int] = []
+        for base, db in self._indexes.items():
+            keys += _keys_in(db, base, column, rest, *values)
+        return keys
 
     def _narrow(self, keys: Iterable[int]) -> None:
         self.allowed = set(keys) if self.allowed is None else self.allowed.intersection(keys)
@@ -74,10 +94,35 @@ class Corpus:
     def keep_content(self, content: int) -> None:
         self._narrow(self._keys("id", "passages WHERE content & ?", content))
 
-    def holding(self, phrases: Iterable[str]) -> list[int]:
-        """The passages with any of these words, or runs of words. A final `*` stands for any ending."""
-        match = " OR ".join(map(_quoted, phrases))
-        return self._keys("rowid", "words WHERE words MATCH ?", match) if match else []
+    def families(self, stems: list[str]) -> dict[str, Family]:
+        """Those of the English stems that the project's index has lists for."""
+        if not (self._listed and stems):
+            return {}
+        query = f"SELECT stem, forms, size FROM word_lists WHERE stem {_IN_LIST}"
+        rows = self._indexes[0].look_up(query, _as_list(stems))
+        return {stem: Family(stem, forms.split(), size) for stem, forms, size in rows}
+
+    def _holding_family(self, family: Family, in_title: bool) -> list[int]:
+        project, column = self._indexes[0], "in_title" if in_title else "in_text"
+        ((numbers,),) = project.execute(f"SELECT {column} FROM word_lists WHERE stem = ?", (family.stem,))
+        keys = _decode_keys(f"[{numbers}]")
+        for first, last in self._gaps:
+            del keys[bisect_left(keys, first) : bisect(keys, last)]
+        if self._has_unlisted:
+            forms = dict.fromkeys([*family.forms, *inflections(min(family.forms, key=len), ENGLISH)])
+            later = "words WHERE words MATCH ? AND rowid >= ?"
+            for base, db in self._indexes.items():
+                keys += _keys_in(
+                    db, base, "rowid", later, _any_of(forms, in_title), 0 if base else self._listed
+                )
+        return keys
+
+    def holding(self, wanted: Collection[str | Family], *, in_title: bool = False) -> list[int]:
+        """The passages with any of these words, or runs of words, in order. A final `*` is any ending."""
+        lists = [self._holding_family(each, in_title) for each in wanted if isinstance(each, Family)]
+        if phrases := [each for each in wanted if isinstance(each, str)]:
+            lists.append(self._keys("rowid", "words WHERE words MATCH ?", _any_of(phrases, in_title)))
+        return lists[0] if len(lists) == 1 else sorted(set().union(*lists))
 
     def has(self, phrase: str) -> bool:
         query = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"

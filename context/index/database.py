@@ -33,7 +33,11 @@ _SCHEMA = (
     # Fewer, larger segments: less merging while writing, and fewer seeks for each word of a query.
     "INSERT INTO words (words, rank) VALUES ('hashsize', 4000000)",
     "CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID",
-    "INSERT INTO counters VALUES ('next passage', 1), ('passages', 0)",
+    "INSERT INTO counters VALUES ('next passage', 1), ('passages', 0), ('listed', 0)",
+    """CREATE TABLE word_lists (
+        stem TEXT PRIMARY KEY, forms TEXT NOT NULL, size INTEGER NOT NULL, in_title TEXT NOT NULL,
+        in_text TEXT NOT NULL)""",
+    "CREATE TABLE gaps (first INTEGER NOT NULL, last INTEGER NOT NULL)",
     f"PRAGMA user_version = {FORMAT}",
 )
 _creating = threading.Lock()

@@ -8,9 +8,7 @@ from pathlib import Path
 
 from ..tool import Call
 from . import store
-from .database import writing
 from .files import Skipped, read_file, stamp_at
-from .places import project_index
 from .readers import Connection
 from .store import Source
 
@@ -51,7 +49,7 @@ def sweep(index: Path, db: Connection | None) -> list[str]:
 
 
 def update(call: Call, paths: list[str]) -> None:
-    with writing(project_index(call, create=True), call) as db:
+    with store.editing(call) as db:
         for path in paths:
             call.check_cancelled()
             for source in store.select(db, "kind = 'file' AND origin = ?", path):

@@ -11,10 +11,8 @@ from ..budget import counted
 from ..tool import Call, ToolError
 from . import store
 from .credentials import has_credential_name, in_credential_folder
-from .database import writing
 from .files import CREDENTIALS, Skipped, read_file, stamp
 from .limits import MAX_FILE_BYTES, MAX_FOLDER_FILES
-from .places import project_index
 from .store import Document
 
 # These two would load msgspec and pathspec, which take longer than indexing a small file.
@@ -72,7 +70,7 @@ def _index_one(document: Document, call: Call) -> str:
         call.check_cancelled()
         call.progress(line, lines, document.label)
 
-    with writing(project_index(call, create=True), call) as db:
+    with store.editing(call) as db:
         outcome, source = store.put(db, document, advance)
     verb = {"added": "Indexed", "updated": "Replaced", "unchanged": "Unchanged:"}[outcome]
     return f"{verb} {store.described(source)}. Query it with ctx_search."
@@ -104,7 +102,7 @@ def _index_folder(folder: Path, label: str | None, filters: "Filters", call: Cal
         )
     prefix = f"{store.storable(label or _label(folder, call)).rstrip('/')}/".removeprefix("./")
     outcomes: Counter[str] = Counter()
-    with writing(project_index(call, create=True), call) as db:
+    with store.editing(call) as db:
         inside, ignored = os.path.join(folder, ""), set(selection.ignored)
         for source in store.select(db, "kind = 'file' AND instr(origin, ?) = 1", inside):
             if source.origin not in selection.files and _is_gone(source.origin, ignored):

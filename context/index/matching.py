@@ -23,7 +23,7 @@ _STRENGTHS = [
 ]
 
 _DECLARATION = lazy(
-    r"(?P<macro>#\s*define\s+)|(?P<value>(?:\s*(?:export|const|let|var|static|final)\s)*)"
+    r"(?P<macro>#\s*define\s+)|(?P<value>(?:\s*(?:export|const|let|var|static|final)\s)*_*)"
     r"|[A-Za-z_][\w()]*(?: [\w*]+)* \**"
 )
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..patterns import lazy
-from .matching import Matcher, Weights, mask_of
+from .matching import Matcher, Weights, declares, mask_of
 from .passages import CODE, TITLE_SEPARATOR, Passage
 from .query import Query
 from .store import Source, topic
@@ -40,6 +40,8 @@ class PassageClues(NamedTuple):
     # The share of the query that spells the whole name, and the share of the name that is asked for.
     named: float
     name_asked: float
+    # The share of the query that it holds, if it gives a value to a name in the query.
+    declares: float
     is_definition: float
     name_length: float
     label_length: float
@@ -58,6 +60,8 @@ class Reading(NamedTuple):
     # The terms in its text, and in its label and title.
     in_text: int
     in_heading: int
+    # The names in the query that it gives a value to.
+    declared: list[str]
     clues: PassageClues
 
 
@@ -105,6 +109,7 @@ class PassageReader:
             for root, mask in self._roots:
                 if root in spelled:
                     inside |= mask
+        declared = self._declared(text) if passage.content == CODE else []
         clues = PassageClues(
             weights[in_text | in_heading],
             weights[in_heading],
@@ -114,6 +119,7 @@ class PassageReader:
             *self._surroundings(key, in_text | in_heading),
             is_name * self.shares[in_name],
             self._share_asked(name) if in_name else 0,
+            self.shares[in_text] ** 2 if declared else 0,
             is_definition,
             is_definition and math.log(len(spelled) + 1),
             math.log(len(topic(source.label)) + 1),
@@ -124,7 +130,12 @@ class PassageReader:
             passage.content == CODE and _is_test(source.label),
             math.log(source.last - source.first + 1),
         )
-        return Reading(key, passage, source, in_text, in_heading, clues)
+        return Reading(key, passage, source, in_text, in_heading, declared, clues)
+
+    def _declared(self, code: str) -> list[str]:
+        names = self.query.identifiers
+        # Words typed apart may be a constant's.
+        return [name for name in (*names, "_".join(names).upper()) if name and declares(code, name)]
 
     def _share_asked(self, name: str) -> float:
         words = encoded_words(name)

@@ -61,7 +61,7 @@ def read_pieces(
     reader: PassageReader, reading: Reading, score: float
 ) -> Iterator[tuple[Piece, tuple[float, ...]]]:
     """Each piece with its PieceClues, as a plain tuple because a search makes hundreds."""
-    _, passage, source, in_text, in_heading, about = reading
+    _, passage, source, in_text, in_heading, names, about = reading
     weights, text, is_code = reader.weights, passage.text, passage.content == CODE
     how, why, whether = reader.query.intent
     spans = pieces(passage)
@@ -70,7 +70,6 @@ def read_pieces(
     news = [0, *[found & ~in_heading for found, _, _ in finds], 0]
     # In a manual, what is no sentence is a heading or a list. Code and output have no sentences.
     is_manual = not is_code and source.kind not in ("output", "journal")
-    names = [name for name in reader.query.identifiers if declares(text, name)] if is_code else []
     name_at = text.find(passage.name) if is_code else 0
     signature = sum([end <= name_at for _, end, _ in spans]) if passage.opens else -2
     awaits_summary = about.is_definition and is_manual

@@ -1,7 +1,6 @@
 """Cut a passage into the pieces that an excerpt is made of: sentences, a few lines, or a code block."""
 
-import re
-
+from ..patterns import lazy
 from .outline import outline
 from .passages import CODE, COMMAND, PROSE, Passage
 
@@ -17,12 +16,12 @@ _END = r"""(?x)[.?!\n%s](?:
   | (?<=[.?!])(?<![.\d]\.)(?<!\.[a-z]\.)(?:[ ]*+\n++(?![ ]*+[a-z])|[ ]++(?![a-z]))
   | (?<![.?!\n])[）」”]*+[ ]*+\n*+
 )"""
-_ASCII_END = re.compile(_END % "")
-_ANY_END = re.compile(_END % "。？！")
+_ASCII_END = lazy(_END % "")
+_ANY_END = lazy(_END % "。？！")
+# In code a full stop may be part of a statement, so only a blank line or the end of a comment's sentence counts.
+_CODE_END = lazy(r"\n(?:[ \t]*+\n++|(?<=[.?!]\n))")
 # In reStructuredText: an interactive session, or the indented block that `::` announces.
-_LITERAL_BLOCK = re.compile(
-    r"[:>](?:(?<=>)>> .*+\n(?:.++\n?)*+|(?<=::)\n\n(?P<block>( ++).*+\n*+(?:\2.*+\n*+)*+))"
-)
+_LITERAL_BLOCK = lazy(r"[:>](?:(?<=>)>> .*+\n(?:.++\n?)*+|(?<=::)\n\n(?P<block>( ++).*+\n*+(?:\2.*+\n*+)*+))")
 
 # Start, end, and whether it is PROSE or CODE.
 Piece = tuple[int, int, int]
@@ -45,7 +44,8 @@ def _by_lines(text: str, start: int, end: int, content: int) -> list[Piece]:
 def _sentences(text: str, start: int, end: int, content: int) -> list[Piece]:
     found = []
     has_commands = content == PROSE and COMMAND.search(text, start, end)
-    for match in (_ASCII_END if text.isascii() else _ANY_END).finditer(text, start, end):
+    ends = _CODE_END if content == CODE else _ASCII_END if text.isascii() else _ANY_END
+    for match in ends.finditer(text, start, end):
         cut = match.end()
         if has_commands and cut - start < LONGEST and COMMAND.match(text, cut - 1, end):
             continue

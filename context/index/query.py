@@ -188,11 +188,14 @@ class _Reader:
         self.by_word[word] = term
         self.query.terms.append(term)
 
+    def _slightness(self, word: str) -> tuple[bool, bool]:
+        return word in self.filler, word in LIGHT_WORDS
+
     def _set_phrase(self, word: str) -> Entry:
         """The entry for this word and one beside it, as in `throw away`, if it is the more telling one."""
         for pair in pairwise(self.typed[:MAX_TERMS]):
-            telling = min(pair, key=lambda each: (each in self.filler, each in LIGHT_WORDS))
-            if word == telling and any(found := phrase_entry(*pair, self.language)):
+            is_telling = word in pair and word == min(pair, key=self._slightness)
+            if is_telling and any(found := phrase_entry(*pair, self.language)):
                 return found
         return NO_ENTRY
 

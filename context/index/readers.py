@@ -18,6 +18,8 @@ IDLE_S = 20.0
 _MOST = 0 if os.name == "nt" else 4
 _MEMORY_BYTES = 2_000_000
 _ROW_BYTES = 150
+# Reading a page again from the system costs less than the first touch of fresh memory to keep it in.
+_CACHE_KIB = 256
 
 
 class Connection(sqlite3.Connection):
@@ -31,6 +33,7 @@ class Connection(sqlite3.Connection):
         if version != self._version or self._room <= 0:
             self._memory: dict[tuple[object, ...], list[Any]] = {}
             self._version, self._room = version, _MEMORY_BYTES
+            self.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
             (self.format,) = self.execute("PRAGMA user_version").fetchone()
 
     def look_up(self, query: str, *values: object) -> list[Any]:

@@ -4,6 +4,7 @@ import hashlib
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -11,8 +12,11 @@ from typing import Literal, NamedTuple
 from ...hooks.context.excerpts import clip
 from ..budget import counted
 from ..patterns import lazy
-from .database import count_up, counter
+from ..tool import Call
+from . import word_lists
+from .database import count_up, counter, writing
 from .passages import TITLE_SEPARATOR, split
+from .places import project_index
 from .words import indexable, marked
 
 Kind = Literal["text", "file", "page", "output", "journal"]
@@ -46,6 +50,14 @@ class Source(NamedTuple):
     lines: int
     first: int
     last: int
+
+
+@contextmanager
+def editing(call: Call) -> Iterator[sqlite3.Connection]:
+    """One transaction on the project's index."""
+    with writing(project_index(call, create=True), call) as db:
+        yield db
+        word_lists.refresh(db, call.check_cancelled)
 
 
 def select(db: sqlite3.Connection, condition: str = "1", *values: object) -> list[Source]:
@@ -110,6 +122,8 @@ def remove(db: sqlite3.Connection, source: Source) -> None:
     db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", span)
     db.execute("DELETE FROM sources WHERE label = ?", (source.label,))
     count_up(db, "passages", -size)
+    if source.first < counter(db, "listed"):
+        db.execute("INSERT INTO gaps VALUES (?, ?)", span)
 
 
 def _add_passages(

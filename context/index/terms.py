@@ -1,11 +1,13 @@
 """A term is one thing that a query asks for, with every form in which a text may say it."""
 
 import math
+from collections.abc import Iterable
 from operator import add
 
 from .corpus import Corpus
 from .language import ENGLISH, ITALIAN, inflections, stems
 from .thesaurus import NO_ENTRY, Entry, entry
+from .word_lists import COMMON, Family
 from .words import TITLE_MARK
 
 # How well each kind of form stands in for the word that was typed.
@@ -18,13 +20,15 @@ RARITY = 0.6
 # A stand-in's passages count this much towards how common a term is.
 DILUTION = 0.1
 # Reading the passages of a stand-in is worth it up to this share of the corpus.
-_RARE_ENOUGH = 0.03
+_RARE_ENOUGH = 0.06
 # A word in fewer passages than this may not be the usual one for its idea.
 _FEW = 30
 # In fewer passages than this, being in all of them does not make a word common.
 _SMALLEST = 20
 # So many synonyms are looked up in the index. The others count only in passages that are read anyway.
 SOUGHT = 2
+
+Counts = list[tuple[str | Family, int]]
 
 
 class Term:
@@ -42,8 +46,8 @@ class Term:
         # What may be run together with other letters in a name.
         self.roots: dict[str, float] = {}
         # What to ask the index for: the term itself, and its weaker stand-ins.
-        self.phrases: list[str] = []
-        self.stand_ins: list[str] = []
+        self.phrases: list[str | Family] = []
+        self.stand_ins: list[str | Family] = []
         # The passages that hold it, in order, once they are known.
         self.passages: list[int] | None = None
         # The likeliest spelling, if the word that was typed is not in the index.
@@ -72,7 +76,7 @@ def _same_stem(corpus: Corpus, word: str, language: str) -> dict[str, int]:
     }
 
 
-def family(corpus: Corpus, word: str, language: str) -> dict[str, int]:
+def _indexed_forms(corpus: Corpus, word: str, language: str) -> dict[str, int]:
     """The indexed forms of a word, and the number of passages that hold each."""
     if len(word) < 3 or not word.isalpha():
         forms = corpus.known([word])
@@ -85,7 +89,13 @@ def family(corpus: Corpus, word: str, language: str) -> dict[str, int]:
     return forms or ({word: 1} if corpus.has(TITLE_MARK + word) else {})
 
 
-def _forms(words: list[str], language: str) -> list[str]:
+def _listed(corpus: Corpus, words: list[str], language: str) -> dict[str, Family]:
+    keys = stems(words, language) if language == ENGLISH else []
+    families = corpus.families(keys)
+    return {word: families[key] for word, key in zip(words, keys, strict=False) if key in families}
+
+
+def _inflected(words: Iterable[str], language: str) -> list[str]:
     return [form for word in words for form in inflections(word, language)]
 
 
@@ -97,47 +107,63 @@ def _completions(corpus: Corpus, word: str, is_known: bool) -> dict[str, int]:
     return {other: longer[other] for other in sorted(longer, key=longer.__getitem__)[-4:]}
 
 
+def _own_forms(corpus: Corpus, word: str, language: str) -> tuple[list[str], list[str | Family], int]:
+    """The indexed forms of a word, what to ask the index for, and about how many passages that will give."""
+    if family := _listed(corpus, [word], language).get(word):
+        return [word, *family.forms], [family], family.size
+    forms = _indexed_forms(corpus, word, language)
+    counts = sorted(forms.values())
+    # Forms of a word tend to share passages.
+    return list(forms), list(forms), sum(counts[-1:]) + sum(counts[:-1]) * 2 // 3
+
+
+def _stand_ins(corpus: Corpus, word: str, count: int, synonyms: list[str], language: str) -> Counts:
+    """What the index has of a word's synonyms and completions, with the number of passages of each."""
+    sought = synonyms[:SOUGHT] if count else synonyms
+    listed = _listed(corpus, sought, language)
+    rest = _inflected([each for each in sought if each not in listed], language)
+    words = (corpus.known(rest) if rest else {}) | (
+        _completions(corpus, word, count > 0) if count < COMMON else {}
+    )
+    return [*words.items(), *((family, family.size) for family in listed.values())]
+
+
 def word_term(
     corpus: Corpus, word: str, language: str, share: float, phrase: Entry, *, is_loose: bool
 ) -> Term:
     """`phrase` is the entry of a phrase that has the word. `is_loose` if the text may say it otherwise."""
-    forms = family(corpus, word, language)
-    is_rare = sum(forms.values()) < _FEW
-    synonyms, related = map(add, phrase, entry(word, language)) if is_loose or is_rare else NO_ENTRY
-    stand_ins = {}
-    # Stand-ins take as long to look up as the word does.
-    if (is_loose and share == 1) or is_rare:
-        sought = _forms(synonyms[:SOUGHT] if forms else synonyms, language)
-        others = _completions(corpus, word, bool(forms)) | (corpus.known(sought) if sought else {})
-        stand_ins = {other: count for other, count in others.items() if other not in forms}
-    counts = sorted(forms.values())
-    # Forms of a word tend to share passages. A rare word with a common synonym is not so rare an idea.
-    count = sum(counts[-1:]) + sum(counts[:-1]) * 2 // 3 + int(DILUTION * sum(stand_ins.values()))
+    forms, phrases, count = _own_forms(corpus, word, language)
+    synonyms, related = map(add, phrase, entry(word, language)) if is_loose or count < _FEW else NO_ENTRY
+    others: Counts = []
+    if count < _FEW or (is_loose and share == 1):
+        others = [
+            each for each in _stand_ins(corpus, word, count, synonyms, language) if each[0] not in forms
+        ]
+    # A rare word with a common synonym is not so rare an idea.
+    count += int(DILUTION * sum(size for _, size in others))
     term = Term(corpus, min(corpus.size, count), share=share)
-    term.is_known = bool(forms or stand_ins or synonyms)
+    term.is_known = bool(forms or others or synonyms)
+    term.phrases = phrases
+    term.stand_ins = [other for other, size in others if size <= max(_RARE_ENOUGH * corpus.size, 100)]
+    stand_ins = [other for other, _ in others if isinstance(other, str)] + _inflected(synonyms, language)
     term.words = (
-        dict.fromkeys(_forms(related, language), RELATED)
-        | dict.fromkeys([*stand_ins, *_forms(synonyms, language)], SYNONYM)
+        dict.fromkeys(_inflected(related, language), RELATED)
+        | dict.fromkeys(stand_ins, SYNONYM)
         | dict.fromkeys(forms, INFLECTED)
-        | dict.fromkeys(forms.keys() & {word}, EXACT)
+        | ({word: EXACT} if word in forms else {})
     )
     roots = dict.fromkeys(synonyms, SYNONYM) | {min(forms, key=len, default=word): INFLECTED}
     term.roots = {root: strength for root, strength in roots.items() if len(root) > 2}
-    # A form that is a hundredth of the whole adds more cost to the look-up than passages.
-    term.phrases = [form for form, its in forms.items() if its * 100 >= count or form == word or count < 500]
-    term.stand_ins = [
-        other for other, its in stand_ins.items() if its <= max(_RARE_ENOUGH * corpus.size, 100)
-    ]
     return term
 
 
 def name_term(corpus: Corpus, parts: list[str], share: float, *, bonus: bool) -> Term:
     """These words side by side, with or without spaces: `file name`, `file_name`, `fileName`, `filename`."""
-    phrases = [" ".join(parts), "".join(parts)]
+    phrases = " ".join(parts), "".join(parts)
     passages = corpus.holding(phrases)
     term = Term(corpus, len(passages), share=share, bonus=bonus)
     term.words, term.fragments = {phrases[1]: EXACT}, {f" {phrases[0]} ": EXACT}
-    term.phrases, term.passages = phrases, passages
+    term.phrases, term.passages = list(phrases), passages
     return term
 
 

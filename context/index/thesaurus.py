@@ -42,7 +42,9 @@ def _parsed(rest: str) -> Entry:
 
 
 def exact_entry(head: str, language: str) -> Entry:
-    return _parsed(heads_starting(f"{head}:", language).get(head, ""))
+    lines = _lines(language)
+    found, _, rest = lines[bisect_left(lines, f"{head}:") % len(lines)].partition(":")
+    return _parsed(rest) if found == head else NO_ENTRY
 
 
 def entry(word: str, language: str) -> Entry:
@@ -57,8 +59,6 @@ def entry(word: str, language: str) -> Entry:
 
 def phrase_entry(first: str, second: str, language: str) -> Entry:
     """The entry for two words in a row, such as `throw away`."""
-    stem = stems([first], language)[0]
-    for head in dict.fromkeys([first, stem, f"{stem}e", f"{stem}are", f"{stem}ere"]):
-        if any(found := exact_entry(f"{head}_{second}", language)):
-            return found
-    return NO_ENTRY
+    (stem,) = stems([first], language)
+    entries = (exact_entry(f"{form}_{second}", language) for form in {first, stem, f"{stem}e"})
+    return max(entries)

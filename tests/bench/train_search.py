@@ -29,7 +29,7 @@ from hookrig.context.tool import Call
 LIMIT = 3
 STEPS = 20
 # The share of unrelated queries that may get an answer. Fewer would cost many more related ones theirs.
-LEAKS = 0.05
+LEAKS = 0.035
 TEMPLATE = '''"""Written by tests/bench/train_search.py."""
 
 from .passage_clues import PassageClues

@@ -1,0 +1,69 @@
+"""Ready-made lists of the passages that hold each common word, in any of its English forms.
+
+FTS5 takes five times as long to produce such a list as SQLite to read one, and in a large index that was half of
+a search. The lists are not edited. They cover the passages below the counter `listed`, less the `gaps` that
+removals have left, and FTS5 answers for the passages that came later.
+"""
+
+import sqlite3
+from collections.abc import Callable
+from typing import NamedTuple
+
+from .database import count_up, counter
+from .words import TITLE_MARK
+
+# In passages: the smallest index that gets lists, and what makes a word common.
+LARGE = 4000
+COMMON = 80
+# The lists are made again once there are more gaps, or more later passages for each listed one.
+MOST_GAPS = 64
+MOST_LATER = 0.25
+
+_HOLDERS = "(SELECT ifnull(group_concat(rowid), '') FROM words WHERE words MATCH ?)"
+
+
+class Family(NamedTuple):
+    """The forms of a listed word, and the number of passages that held any when it was listed."""
+
+    stem: str
+    forms: list[str]
+    size: int
+
+
+def _is_outdated(db: sqlite3.Connection) -> bool:
+    size = counter(db, "passages")
+    (gaps,) = db.execute("SELECT count(*) FROM gaps").fetchone()
+    if gaps > MOST_GAPS or size < LARGE:
+        return bool(counter(db, "listed"))
+    query = "SELECT total(last - first + 1) FROM sources WHERE last >= ?"
+    (later,) = db.execute(query, (counter(db, "listed"),)).fetchone()
+    return bool(later > MOST_LATER * (size - later))
+
+
+def _common_families(db: sqlite3.Connection) -> dict[str, list[str]]:
+    # Most indexes are too small to need the stemmer.
+    from .language import ENGLISH, stems
+
+    query = "SELECT term, doc FROM vocabulary WHERE term BETWEEN 'a' AND '{' AND term NOT GLOB '*[^a-z]*'"
+    counts = dict(db.execute(query))
+    families: dict[str, list[str]] = {}
+    for word, stem in zip(counts, stems(list(counts), ENGLISH), strict=True):
+        families.setdefault(stem, []).append(word)
+    return {stem: forms for stem, forms in families.items() if sum(map(counts.__getitem__, forms)) >= COMMON}
+
+
+def refresh(db: sqlite3.Connection, check_cancelled: Callable[[], None]) -> None:
+    if not _is_outdated(db):
+        return
+    db.execute("DELETE FROM word_lists")
+    db.execute("DELETE FROM gaps")
+    count_up(db, "listed", -counter(db, "listed"))
+    if counter(db, "passages") < LARGE:
+        return
+    for stem, forms in _common_families(db).items():
+        check_cancelled()
+        matches = [" OR ".join(f'"{mark}{form}"' for form in forms) for mark in ("", TITLE_MARK)]
+        in_text, in_title = db.execute(f"SELECT {_HOLDERS}, {_HOLDERS}", matches).fetchone()
+        row = stem, " ".join(forms), in_text.count(",") + 1, in_title, in_text
+        db.execute("INSERT INTO word_lists VALUES (?, ?, ?, ?, ?)", row)
+    count_up(db, "listed", counter(db, "next passage"))
