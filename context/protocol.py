@@ -16,6 +16,7 @@ from typing import Any, BinaryIO, NoReturn
 
 from . import VERSION, catalog
 from .identity import Identity
+from .patterns import compile_waiting
 from .tool import Call, Cancelled
 from .workers import Workers
 
@@ -127,6 +128,7 @@ class Server:
             # Text alone, because Codex shows the model structuredContent in place of it.
             result = {"content": [{"type": "text", "text": text}], "isError": failed}
             self._send({"id": request_id, "result": result})
+        compile_waiting(lambda: not self._running)
 
     def _reporter(self, token: RequestId | None) -> Callable[[float, float | None, str], None]:
         last_time, last_done = 0.0, -1.0

@@ -7,6 +7,9 @@ from .terms import SYNONYM, Term
 
 # What a term earns beyond its weight, where both the text and the title have it.
 TITLE_TOO = 0.5
+# A term with less than this share of the weight, in more passages than this, is left to the later steps.
+SLIGHT = 0.1
+MANY = 1000
 
 # Passages by their score. Moving whole sets between groups keeps the work on each passage out of Python.
 Groups = dict[float, set[int]]
@@ -55,8 +58,11 @@ def candidates(corpus: Corpus, terms: list[Term], count: int) -> list[tuple[int,
     """The keys of the best passages, with their scores."""
     groups: Groups = {}
     left = sum(term.weight for term in terms if term.count)
+    least = SLIGHT * left if corpus.allowed is None else 0
     for term in sorted(terms, key=lambda term: term.count):
         left -= term.weight if term.count else 0
+        if term.weight < least and term.count > MANY:
+            continue
         # A passage is dropped once all the terms to come could not lift it among the best.
         floor = _score_of_last(groups, count) - left
         among = set().union(*groups.values()) if floor > term.weight else corpus.allowed

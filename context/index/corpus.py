@@ -3,8 +3,9 @@
 A passage is known by a key: its id, plus `_SPAN` if it is the thread's.
 """
 
+from array import array
 from bisect import bisect, bisect_left
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 import msgspec
 
@@ -13,10 +14,10 @@ from .language import ENGLISH, inflections
 from .passages import Passage
 from .readers import Connection
 from .store import Source
-from .word_lists import Family
+from .word_lists import ID, Family
 from .words import TITLE_MARK
 
-_SPAN = 1 << 40
+_SPAN = 1 << 31
 _LAST_CHARACTER = "\U0010ffff"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _decode_keys = msgspec.json.Decoder(list[int]).decode
@@ -102,22 +103,22 @@ class Corpus:
         rows = self._indexes[0].look_up(query, _as_list(stems))
         return {stem: Family(stem, forms.split(), size) for stem, forms, size in rows}
 
-    def _holding_family(self, family: Family, in_title: bool) -> list[int]:
+    def _holding_family(self, family: Family, in_title: bool) -> Sequence[int]:
         project, column = self._indexes[0], "in_title" if in_title else "in_text"
         ((numbers,),) = project.execute(f"SELECT {column} FROM word_lists WHERE stem = ?", (family.stem,))
-        keys = _decode_keys(f"[{numbers}]")
+        keys = array(ID, numbers)
         for first, last in self._gaps:
             del keys[bisect_left(keys, first) : bisect(keys, last)]
         if self._has_unlisted:
             forms = dict.fromkeys([*family.forms, *inflections(min(family.forms, key=len), ENGLISH)])
             later = "words WHERE words MATCH ? AND rowid >= ?"
             for base, db in self._indexes.items():
-                keys += _keys_in(
-                    db, base, "rowid", later, _any_of(forms, in_title), 0 if base else self._listed
+                keys.extend(
+                    _keys_in(db, base, "rowid", later, _any_of(forms, in_title), 0 if base else self._listed)
                 )
         return keys
 
-    def holding(self, wanted: Collection[str | Family], *, in_title: bool = False) -> list[int]:
+    def holding(self, wanted: Collection[str | Family], *, in_title: bool = False) -> Sequence[int]:
         """The passages with any of these words, or runs of words, in order. A final `*` is any ending."""
         lists = [self._holding_family(each, in_title) for each in wanted if isinstance(each, Family)]
         if phrases := [each for each in wanted if isinstance(each, str)]:

@@ -1,20 +1,22 @@
 """Choose the best pieces that fit a reply, and write them as hits."""
 
-import re
 import textwrap
 import time
+from functools import lru_cache
 
 from ...hooks.context.excerpts import clip
+from ..patterns import lazy
 from .passages import CODE
 from .ranking import Match
 
 # Pieces that touch, in the order of their source.
 Run = list[Match]
 
-_RULE = re.compile(r"[-=~^*+_─](?:(?<=-)-{7,}|(?<==)={7,}|(?<=~)~{7,}|(?<=\^)\^{7,}|(?<=─)─{7,})")
-_PADDING = re.compile(r"   (?<=\S   ) *")
+_RULES = [character * 8 for character in "-=~^─"]
+_RULE = lazy(r"([-=~^─])\1{7,}")
+_PADDING = lazy(r"   (?<=\S   ) *")
 # Manuals that were converted to text indent with no-break spaces, which take two bytes each.
-_INDENT = re.compile(r"(?m)^[ \xa0]+")
+_INDENT = lazy(r"(?m)^[ \xa0]+")
 _NAME_BYTES = 40
 
 
@@ -49,12 +51,19 @@ def _tidied(match: Match) -> str:
     """Prose without the padding of its tables and the length of its rules."""
     if match.content == CODE:
         return match.text
-    text = _RULE.sub(lambda rule: rule[0][:3], match.text)
+    text = match.text
+    # Looking for a few strings is several times quicker than the pattern.
+    if any(map(text.__contains__, _RULES)):
+        text = _RULE.sub(lambda rule: rule[0][:3], text)
     return _PADDING.sub("  ", text) if text.lstrip().startswith(("|", "+-")) else text
 
 
 def _name(match: Match) -> str:
-    name = match.passage.name
+    return _shortened(match.passage.name)
+
+
+@lru_cache(64)
+def _shortened(name: str) -> str:
     start = name.encode()[:_NAME_BYTES].decode(errors="ignore")
     return (start if start == name else start.rpartition(" ")[0] or start).strip()
 

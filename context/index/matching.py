@@ -79,14 +79,17 @@ class Matcher:
             found |= self.masks[word]
         return found
 
-    def find_in_order(self, text: str) -> tuple[int, list[int], list[bytes]]:
-        """The terms in the text, the mask of each of its words that has one, and all its words."""
+    def find_each(self, text: str) -> tuple[int, int, int, list[bytes]]:
+        """The terms in the text, those in it more than once, how many words are terms, and its words."""
         words = encoded_words(text)
-        found = self._in_runs(text, words) if self._fragments or self._literals else 0
-        masks = list(filter(None, map(self.masks.get, words)))
-        for mask in masks:
+        found = repeated = count = 0
+        for mask in filter(None, map(self.masks.get, words)):
+            repeated |= found & mask
             found |= mask
-        return found, masks, words
+            count += 1
+        if self._fragments or self._literals:
+            found |= self._in_runs(text, words)
+        return found, repeated, count, words
 
     def _in_runs(self, text: str, words: list[bytes]) -> int:
         found = 0

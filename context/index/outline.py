@@ -21,7 +21,7 @@ MAX_NAME = 80
 # Definitions rank below every heading, and among themselves by indentation.
 DEFINITION = 10
 
-_PROSE = r"""(?x)\n(?![a-z\n]|[ ]++[^`~.])(?:
+_PROSE = lazy(r"""(?x)\n(?![a-z\n]|[ ]++[^`~.])(?:
         (?P<hashes>\#{1,6})[ ]+(?P<heading>\S.*)
       | (?P<rule>===+|---+|~~~+|\^\^\^+|\*\*\*+|\"\"\"+|\+\+\++|\#\#\#+)[ ]*(?=\n|\Z)
       | (?P<number>[0-9A-Z][0-9]?(?:\.[0-9]{1,2})+)\.?[ \xa0](?<![^\n]{20})(?P<numbered>\S.{0,100})(?=\n\n)
@@ -32,8 +32,8 @@ _PROSE = r"""(?x)\n(?![a-z\n]|[ ]++[^`~.])(?:
           | \.\.[ ](?:\w+:)?(?:\w*(?:function|method|class)|attribute|data|exception|decorator|macro|member
                 |type|var|\w*option|envvar|opcode|describe)::[ ]+(?P<described>[^\n(]+)
           | \.\.[ ](?P<module>module)::
-    ))"""
-_CODE = r"""(?x)\n(?P<indent>[ \t]{0,8}+)(?:
+    ))""")
+_CODE = lazy(r"""(?x)\n(?P<indent>[ \t]{0,8}+)(?:
     (?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|abstract|final|async)[ ])*+
     (?:def|class|function\*?|fn|func(?:[ ]\([^)\n]*\))?|interface|trait|impl|module|sub|struct|enum|type)
     [ ](?P<declared>[\w$]++)(?=[ ]?[(:<{=\[\n]|[ ](?:extends|implements|struct|interface)\b)
@@ -41,7 +41,7 @@ _CODE = r"""(?x)\n(?P<indent>[ \t]{0,8}+)(?:
     \([^;{}"]{0,400}?\)(?(type)[^;{}\n]{0,80}+[;{\n]|\s?\{)
   | (?:public|private|protected)[ ](?:[\w<>\[\],.?]++[ ]){1,5}(?P<method>\w+)\(
   | (?<=\n)(?:export[ ])?const[ ](?P<arrow>[\w$]+)[ ]=[ ](?:async[ ])?(?:\(|function)
-)"""
+)""")
 _PREAMBLE = ("@", "#", "//", "/*", "*")
 _CODE_LINE = lazy(r"[;{}]\n|\n[ \t]*(?:def|class|import|from|return|if|for) [^\n]*[:)\w]\n(?<![ ]\w\n)")
 
@@ -70,12 +70,12 @@ def is_code(name: str, text: str) -> bool:
     return sample.startswith("#!") or len(_CODE_LINE.findall(sample)) * 10 > sample.count("\n") + 1
 
 
-def _lines_matching(pattern: str, text: str) -> Iterator[tuple[int, re.Match[str]]]:
+def _lines_matching(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, re.Match[str]]]:
     """Each match, after the offset of the line that it starts on."""
     # The first line has no newline before it, and a copy of the whole text would double the memory.
-    if first := re.match(pattern, "\n" + text[:2000]):
+    if first := pattern.match("\n" + text[:2000]):
         yield 0, first
-    for match in re.finditer(pattern, text):
+    for match in pattern.finditer(text):
         yield match.start() + 1, match
 
 

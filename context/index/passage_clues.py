@@ -65,11 +65,6 @@ class Reading(NamedTuple):
     clues: PassageClues
 
 
-@lru_cache(256)
-def _is_test(label: str) -> bool:
-    return bool(_TESTS.search(label))
-
-
 class PassageReader:
     def __init__(self, query: Query) -> None:
         self.query = query
@@ -79,6 +74,7 @@ class PassageReader:
         self.weights = Weights(weights)
         self.shares = Weights([0 if term.bonus else term.weight / total for term in query.terms])
         self._in_heading = lru_cache(None)(self.matcher.find)
+        self._labelled = lru_cache(None)(self._read_label)
         self._spreads = [
             (term.passages, weights[number], mask_of(number, INFLECTED) ^ mask_of(number, SYNONYM))
             for number, term in enumerate(query.terms)
@@ -94,13 +90,10 @@ class PassageReader:
         weights, text = self.weights, passage.text
         above, _, last = passage.title.rpartition(TITLE_SEPARATOR)
         name = last.partition("(")[0]
-        in_label, in_name = self._in_heading(topic(source.label)), self._in_heading(name)
+        in_label, label_length, is_test = self._labelled(source.label)
+        in_name = self._in_heading(name)
         in_heading = in_label | in_name | self._in_heading(above)
-        in_text, masks, _ = self.matcher.find_in_order(text)
-        seen = repeated = 0
-        for mask in masks:
-            repeated |= seen & mask
-            seen |= mask
+        in_text, repeated, _, _ = self.matcher.find_each(text)
         is_definition = passage.opens and (passage.content == CODE or bool(_API_ENTRY.match(text)))
         spelled = name.rpartition(".")[2].replace("_", "").replace("-", "").replace(" ", "").lower()
         is_name = spelled in self.query.names
@@ -122,15 +115,18 @@ class PassageReader:
             self.shares[in_text] ** 2 if declared else 0,
             is_definition,
             is_definition and math.log(len(spelled) + 1),
-            math.log(len(topic(source.label)) + 1),
+            label_length,
             passage.opens,
             math.log(len(text) / 400 + 0.3),
             above.count(TITLE_SEPARATOR) + bool(above),
             "xample" in passage.title,
-            passage.content == CODE and _is_test(source.label),
+            passage.content == CODE and is_test,
             math.log(source.last - source.first + 1),
         )
         return Reading(key, passage, source, in_text, in_heading, declared, clues)
+
+    def _read_label(self, label: str) -> tuple[int, float, bool]:
+        return self.matcher.find(about := topic(label)), math.log(len(about) + 1), bool(_TESTS.search(label))
 
     def _declared(self, code: str) -> list[str]:
         names = self.query.identifiers

@@ -12,6 +12,8 @@ from .passages import CODE, COMMAND
 from .pieces import Piece, pieces
 
 _USUAL_BYTES = 150
+# So many pieces after a heading may answer for its words, with none of their own.
+_LEADING = 3
 # What ends a sentence, or the row of a table.
 _STOPS = ("|", ".", "。", "!", "?", "！", "？")
 # Apparatus is a table of contents, an index entry, a note of a version, a link's definition or a comment.
@@ -66,19 +68,19 @@ def read_pieces(
     how, why, whether = reader.query.intent
     spans = pieces(passage)
     texts = [text[start:end] for start, end, _ in spans]
-    finds = list(map(reader.matcher.find_in_order, texts))
-    news = [0, *[found & ~in_heading for found, _, _ in finds], 0]
+    finds = list(map(reader.matcher.find_each, texts))
+    news = [0, *[find[0] & ~in_heading for find in finds], 0]
     # In a manual, what is no sentence is a heading or a list. Code and output have no sentences.
     is_manual = not is_code and source.kind not in ("output", "journal")
     name_at = text.find(passage.name) if is_code else 0
     signature = sum([end <= name_at for _, end, _ in spans]) if passage.opens else -2
     awaits_summary = about.is_definition and is_manual
-    for place, (span, piece, (found, masks, words)) in enumerate(zip(spans, texts, finds, strict=True)):
+    for place, (span, piece, (found, _, count, words)) in enumerate(zip(spans, texts, finds, strict=True)):
         before, new, after = news[place : place + 3]
         ending = piece.rstrip()[-1:] if is_manual and not COMMAND.search(piece) else "."
         is_summary = awaits_summary and ending in _STOPS
         awaits_summary = awaits_summary and not is_summary
-        if not (found or before or after or in_heading):
+        if not (found or before or after or (in_heading and place <= max(signature, 0) + _LEADING)):
             continue
         kind = match.lastgroup if is_manual and (match := _OPENING.match(piece)) else None
         length = math.log(len(piece.encode()) / _USUAL_BYTES)
@@ -93,7 +95,7 @@ def read_pieces(
                 weights[after & ~new],
                 weights[in_text & ~in_heading],
                 not found,
-                len(masks) / (len(words) + 5),
+                count / (len(words) + 5),
                 about.named**2 if 0 <= place - signature < 2 else 0,
                 reader.shares[found] ** 2 if names and any(declares(piece, name) for name in names) else 0,
                 how and is_summary,

@@ -18,7 +18,7 @@ _END = r"""(?x)[.?!\n%s](?:
 )"""
 _ASCII_END = lazy(_END % "")
 _ANY_END = lazy(_END % "。？！")
-# In code a full stop may be part of a statement, so only a blank line or the end of a comment's sentence counts.
+# In code a full stop may be part of a statement, so only a blank line or a stop at a line's end counts.
 _CODE_END = lazy(r"\n(?:[ \t]*+\n++|(?<=[.?!]\n))")
 # In reStructuredText: an interactive session, or the indented block that `::` announces.
 _LITERAL_BLOCK = lazy(r"[:>](?:(?<=>)>> .*+\n(?:.++\n?)*+|(?<=::)\n\n(?P<block>( ++).*+\n*+(?:\2.*+\n*+)*+))")

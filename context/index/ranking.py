@@ -25,7 +25,7 @@ READ_FOR_EACH_KEYWORD = 4
 # The least worth reading, as a share of the best candidate's score.
 WORTH_READING = 0.5
 # How far below the best a passage may score and still be cut, and a piece and still be shown.
-WORTH_CUTTING = 6.0
+WORTH_CUTTING = 4.0
 WORTH_SHOWING = 6.5
 # Room goes to the pieces with the best odds for their length, to this power.
 THRIFT = 0.8

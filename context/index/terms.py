@@ -1,7 +1,7 @@
 """A term is one thing that a query asks for, with every form in which a text may say it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from operator import add
 
 from .corpus import Corpus
@@ -49,7 +49,7 @@ class Term:
         self.phrases: list[str | Family] = []
         self.stand_ins: list[str | Family] = []
         # The passages that hold it, in order, once they are known.
-        self.passages: list[int] | None = None
+        self.passages: Sequence[int] | None = None
         # The likeliest spelling, if the word that was typed is not in the index.
         self.guess = ""
         # It was typed as an identifier or an acronym.

@@ -1,11 +1,12 @@
 """Ready-made lists of the passages that hold each common word, in any of its English forms.
 
-FTS5 takes five times as long to produce such a list as SQLite to read one, and in a large index that was half of
-a search. The lists are not edited. They cover the passages below the counter `listed`, less the `gaps` that
-removals have left, and FTS5 answers for the passages that came later.
+In a large index, having FTS5 produce them would be half of a search. A list is an array of ids, and is never
+edited. It covers the passages below the counter `listed`, less the `gaps` that removals have left, and FTS5
+answers for the passages that came later.
 """
 
 import sqlite3
+from array import array
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -19,7 +20,8 @@ COMMON = 80
 MOST_GAPS = 64
 MOST_LATER = 0.25
 
-_HOLDERS = "(SELECT ifnull(group_concat(rowid), '') FROM words WHERE words MATCH ?)"
+# Unsigned, in four bytes.
+ID = "I"
 
 
 class Family(NamedTuple):
@@ -52,6 +54,14 @@ def _common_families(db: sqlite3.Connection) -> dict[str, list[str]]:
     return {stem: forms for stem, forms in families.items() if sum(map(counts.__getitem__, forms)) >= COMMON}
 
 
+def _holders(db: sqlite3.Connection, forms: list[str], mark: str) -> "array[int]":
+    from msgspec.json import decode
+
+    match = " OR ".join(f'"{mark}{form}"' for form in forms)
+    ((numbers,),) = db.execute("SELECT json_group_array(rowid) FROM words WHERE words MATCH ?", (match,))
+    return array(ID, decode(numbers))
+
+
 def refresh(db: sqlite3.Connection, check_cancelled: Callable[[], None]) -> None:
     if not _is_outdated(db):
         return
@@ -62,8 +72,7 @@ def refresh(db: sqlite3.Connection, check_cancelled: Callable[[], None]) -> None
         return
     for stem, forms in _common_families(db).items():
         check_cancelled()
-        matches = [" OR ".join(f'"{mark}{form}"' for form in forms) for mark in ("", TITLE_MARK)]
-        in_text, in_title = db.execute(f"SELECT {_HOLDERS}, {_HOLDERS}", matches).fetchone()
-        row = stem, " ".join(forms), in_text.count(",") + 1, in_title, in_text
+        in_text, in_title = (_holders(db, forms, mark) for mark in ("", TITLE_MARK))
+        row = stem, " ".join(forms), len(in_text), in_title, in_text
         db.execute("INSERT INTO word_lists VALUES (?, ?, ?, ?, ?)", row)
     count_up(db, "listed", counter(db, "next passage"))
