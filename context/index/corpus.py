@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 import msgspec
 
 from . import store
-from .language import ENGLISH, inflections
+from .language import ENGLISH, inflections, stems
 from .passages import Passage
 from .readers import Connection
 from .store import Source
@@ -64,7 +64,7 @@ class Corpus:
         self.size = counters.get("passages", 0) + _counters(thread).get("passages", 0)
         self._listed = counters.get("listed", 0)
         self._has_unlisted = bool(thread) or self._listed != counters.get("next passage")
-        self._gaps = project.execute("SELECT * FROM gaps").fetchall() if project and self._listed else []
+        self._gaps = project.look_up("SELECT * FROM gaps") if project and self._listed else []
         # None while every passage may be returned.
         self.allowed: set[int] | None = None
 
@@ -95,22 +95,21 @@ class Corpus:
     def keep_content(self, content: int) -> None:
         self._narrow(self._keys("id", "passages WHERE content & ?", content))
 
-    def families(self, stems: list[str]) -> dict[str, Family]:
-        """Those of the English stems that the project's index has lists for."""
-        if not (self._listed and stems):
-            return {}
-        query = f"SELECT stem, forms, size FROM word_lists WHERE stem {_IN_LIST}"
-        rows = self._indexes[0].look_up(query, _as_list(stems))
-        return {stem: Family(stem, forms.split(), size) for stem, forms, size in rows}
+    def family(self, word: str) -> Family | None:
+        """The lists of the project's index for an English word, if it has any."""
+        if not self._listed:
+            return None
+        query = "SELECT forms, in_title, in_text FROM word_lists WHERE stem = ?"
+        row = self._indexes[0].execute(query, stems([word], ENGLISH)).fetchone()
+        return Family(*row) if row else None
 
     def _holding_family(self, family: Family, in_title: bool) -> Sequence[int]:
-        project, column = self._indexes[0], "in_title" if in_title else "in_text"
-        ((numbers,),) = project.execute(f"SELECT {column} FROM word_lists WHERE stem = ?", (family.stem,))
-        keys = array(ID, numbers)
+        keys = array(ID, family.in_title if in_title else family.in_text)
         for first, last in self._gaps:
             del keys[bisect_left(keys, first) : bisect(keys, last)]
         if self._has_unlisted:
-            forms = dict.fromkeys([*family.forms, *inflections(min(family.forms, key=len), ENGLISH)])
+            forms = family.forms.split()
+            forms += [form for form in inflections(min(forms, key=len), ENGLISH) if form not in forms]
             later = "words WHERE words MATCH ? AND rowid >= ?"
             for base, db in self._indexes.items():
                 keys.extend(

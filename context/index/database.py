@@ -35,8 +35,7 @@ _SCHEMA = (
     "CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID",
     "INSERT INTO counters VALUES ('next passage', 1), ('passages', 0), ('listed', 0)",
     """CREATE TABLE word_lists (
-        stem TEXT PRIMARY KEY, forms TEXT NOT NULL, size INTEGER NOT NULL, in_title BLOB NOT NULL,
-        in_text BLOB NOT NULL)""",
+        stem TEXT PRIMARY KEY, forms TEXT NOT NULL, in_title BLOB NOT NULL, in_text BLOB NOT NULL)""",
     "CREATE TABLE gaps (first INTEGER NOT NULL, last INTEGER NOT NULL)",
     f"PRAGMA user_version = {FORMAT}",
 )

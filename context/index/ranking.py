@@ -78,9 +78,9 @@ def worth_cutting(
 ) -> list[tuple[float, Reading]]:
     scored = [(sum(map(mul, model.passage, reading.clues)), reading) for reading in readings]
     scored.sort(key=itemgetter(0), reverse=True)
-    count = max(round(CUT * _effort(reader.query, limit)), limit + 2)
-    best = scored[: limit + 2] + [
-        each for each in scored[limit + 2 : count] if each[0] >= scored[0][0] - WORTH_CUTTING
+    count = max(round(CUT * _effort(reader.query, limit)), limit + 1)
+    best = scored[: limit + 1] + [
+        each for each in scored[limit + 1 : count] if each[0] >= scored[0][0] - WORTH_CUTTING
     ]
     reader.matcher.learn_names(each.passage.text for _, each in best if each.passage.content != CODE)
     return best

@@ -37,10 +37,10 @@ class Connection(sqlite3.Connection):
             (self.format,) = self.execute("PRAGMA user_version").fetchone()
 
     def look_up(self, query: str, *values: object) -> list[Any]:
-        """The rows of a query whose first column is text."""
+        """The rows of a query, none of which is long unless it is the only one."""
         if (rows := self._memory.get((query, *values))) is None:
             rows = self.execute(query, values).fetchall()
-            self._room -= _ROW_BYTES * (len(rows) + 3) + (len(rows[0][0] or "") if rows else 0)
+            self._room -= _ROW_BYTES * (len(rows) + 3) + (len(str(rows[0][0])) if rows else 0)
             if self._room > 0:
                 self._memory[query, *values] = rows
         return rows

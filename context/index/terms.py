@@ -7,7 +7,7 @@ from operator import add
 from .corpus import Corpus
 from .language import ENGLISH, ITALIAN, inflections, stems
 from .thesaurus import NO_ENTRY, Entry, entry
-from .word_lists import COMMON, Family
+from .word_lists import Family
 from .words import TITLE_MARK
 
 # How well each kind of form stands in for the word that was typed.
@@ -23,6 +23,8 @@ DILUTION = 0.1
 _RARE_ENOUGH = 0.06
 # A word in fewer passages than this may not be the usual one for its idea.
 _FEW = 30
+# A word in more passages than this is not short for another.
+_COMPLETE = 80
 # In fewer passages than this, being in all of them does not make a word common.
 _SMALLEST = 20
 # So many synonyms are looked up in the index. The others count only in passages that are read anyway.
@@ -89,12 +91,6 @@ def _indexed_forms(corpus: Corpus, word: str, language: str) -> dict[str, int]:
     return forms or ({word: 1} if corpus.has(TITLE_MARK + word) else {})
 
 
-def _listed(corpus: Corpus, words: list[str], language: str) -> dict[str, Family]:
-    keys = stems(words, language) if language == ENGLISH else []
-    families = corpus.families(keys)
-    return {word: families[key] for word, key in zip(words, keys, strict=False) if key in families}
-
-
 def _inflected(words: Iterable[str], language: str) -> list[str]:
     return [form for word in words for form in inflections(word, language)]
 
@@ -109,8 +105,8 @@ def _completions(corpus: Corpus, word: str, is_known: bool) -> dict[str, int]:
 
 def _own_forms(corpus: Corpus, word: str, language: str) -> tuple[list[str], list[str | Family], int]:
     """The indexed forms of a word, what to ask the index for, and about how many passages that will give."""
-    if family := _listed(corpus, [word], language).get(word):
-        return [word, *family.forms], [family], family.size
+    if language == ENGLISH and (family := corpus.family(word)):
+        return [word, *family.forms.split()], [family], family.size
     forms = _indexed_forms(corpus, word, language)
     counts = sorted(forms.values())
     # Forms of a word tend to share passages.
@@ -120,10 +116,10 @@ def _own_forms(corpus: Corpus, word: str, language: str) -> tuple[list[str], lis
 def _stand_ins(corpus: Corpus, word: str, count: int, synonyms: list[str], language: str) -> Counts:
     """What the index has of a word's synonyms and completions, with the number of passages of each."""
     sought = synonyms[:SOUGHT] if count else synonyms
-    listed = _listed(corpus, sought, language)
+    listed = {each: family for each in sought if language == ENGLISH and (family := corpus.family(each))}
     rest = _inflected([each for each in sought if each not in listed], language)
     words = (corpus.known(rest) if rest else {}) | (
-        _completions(corpus, word, count > 0) if count < COMMON else {}
+        _completions(corpus, word, count > 0) if count < _COMPLETE else {}
     )
     return [*words.items(), *((family, family.size) for family in listed.values())]
 

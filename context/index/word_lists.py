@@ -14,8 +14,8 @@ from .database import count_up, counter
 from .words import TITLE_MARK
 
 # In passages: the smallest index that gets lists, and what makes a word common.
-LARGE = 4000
-COMMON = 80
+LARGE = 8000
+COMMON = 24
 # The lists are made again once there are more gaps, or more later passages for each listed one.
 MOST_GAPS = 64
 MOST_LATER = 0.25
@@ -25,11 +25,15 @@ ID = "I"
 
 
 class Family(NamedTuple):
-    """The forms of a listed word, and the number of passages that held any when it was listed."""
+    """The forms of a listed word, and the ids of the passages that held any when it was listed."""
 
-    stem: str
-    forms: list[str]
-    size: int
+    forms: str
+    in_title: bytes
+    in_text: bytes
+
+    @property
+    def size(self) -> int:
+        return len(self.in_text) // array(ID).itemsize
 
 
 def _is_outdated(db: sqlite3.Connection) -> bool:
@@ -73,6 +77,6 @@ def refresh(db: sqlite3.Connection, check_cancelled: Callable[[], None]) -> None
     for stem, forms in _common_families(db).items():
         check_cancelled()
         in_text, in_title = (_holders(db, forms, mark) for mark in ("", TITLE_MARK))
-        row = stem, " ".join(forms), len(in_text), in_title, in_text
-        db.execute("INSERT INTO word_lists VALUES (?, ?, ?, ?, ?)", row)
+        row = stem, " ".join(forms), in_title, in_text
+        db.execute("INSERT INTO word_lists VALUES (?, ?, ?, ?)", row)
     count_up(db, "listed", counter(db, "next passage"))
