@@ -63,7 +63,10 @@ class Corpus:
         counters = _counters(project)
         self.size = counters.get("passages", 0) + _counters(thread).get("passages", 0)
         self._listed = counters.get("listed", 0)
-        self._has_unlisted = bool(thread) or self._listed != counters.get("next passage")
+        # The indexes with passages that the lists do not cover, and the first id of those.
+        self._unlisted = {_SPAN: 0} if thread else {}
+        if project and self._listed < counters["next passage"]:
+            self._unlisted = {0: self._listed} | self._unlisted
         self._gaps = project.look_up("SELECT * FROM gaps") if project and self._listed else []
         # None while every passage may be returned.
         self.allowed: set[int] | None = None
@@ -101,20 +104,20 @@ class Corpus:
             return None
         query = "SELECT forms, in_title, in_text FROM word_lists WHERE stem = ?"
         row = self._indexes[0].execute(query, stems([word], ENGLISH)).fetchone()
-        return Family(*row) if row else None
+        if not row:
+            return None
+        forms = row[0].split()
+        if self._unlisted:
+            forms = list(dict.fromkeys([*forms, word, *inflections(min(forms, key=len), ENGLISH)]))
+        return Family(tuple(forms), *row[1:])
 
     def _holding_family(self, family: Family, in_title: bool) -> Sequence[int]:
         keys = array(ID, family.in_title if in_title else family.in_text)
         for first, last in self._gaps:
             del keys[bisect_left(keys, first) : bisect(keys, last)]
-        if self._has_unlisted:
-            forms = family.forms.split()
-            forms += [form for form in inflections(min(forms, key=len), ENGLISH) if form not in forms]
-            later = "words WHERE words MATCH ? AND rowid >= ?"
-            for base, db in self._indexes.items():
-                keys.extend(
-                    _keys_in(db, base, "rowid", later, _any_of(forms, in_title), 0 if base else self._listed)
-                )
+        for base, first in self._unlisted.items():
+            later = "words WHERE words MATCH ? AND rowid >= ?", _any_of(family.forms, in_title), first
+            keys.extend(_keys_in(self._indexes[base], base, "rowid", *later))
         return keys
 
     def holding(self, wanted: Collection[str | Family], *, in_title: bool = False) -> Sequence[int]:

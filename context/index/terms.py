@@ -78,14 +78,18 @@ def _same_stem(corpus: Corpus, word: str, language: str) -> dict[str, int]:
     }
 
 
+def _may_be_italian(word: str, language: str) -> bool:
+    """Italian keywords come without the small words that would give their language away."""
+    return language == ITALIAN or (len(word) > 5 and word.endswith(("a", "i", "o", "ione", "are", "ire")))
+
+
 def _indexed_forms(corpus: Corpus, word: str, language: str) -> dict[str, int]:
     """The indexed forms of a word, and the number of passages that hold each."""
     if len(word) < 3 or not word.isalpha():
         forms = corpus.known([word])
     else:
         forms = _same_stem(corpus, word, language)
-        # Italian keywords come without the small words that would give their language away.
-        if language == ITALIAN or (len(word) > 5 and word.endswith(("a", "i", "o", "ione", "are", "ire"))):
+        if _may_be_italian(word, language):
             forms |= _same_stem(corpus, word, ENGLISH if language == ITALIAN else ITALIAN)
     # A source's label is indexed only as part of its titles.
     return forms or ({word: 1} if corpus.has(TITLE_MARK + word) else {})
@@ -105,8 +109,8 @@ def _completions(corpus: Corpus, word: str, is_known: bool) -> dict[str, int]:
 
 def _own_forms(corpus: Corpus, word: str, language: str) -> tuple[list[str], list[str | Family], int]:
     """The indexed forms of a word, what to ask the index for, and about how many passages that will give."""
-    if language == ENGLISH and (family := corpus.family(word)):
-        return [word, *family.forms.split()], [family], family.size
+    if not _may_be_italian(word, language) and (family := corpus.family(word)):
+        return [word, *family.forms], [family], family.size
     forms = _indexed_forms(corpus, word, language)
     counts = sorted(forms.values())
     # Forms of a word tend to share passages.

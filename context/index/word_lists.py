@@ -15,7 +15,7 @@ from .words import TITLE_MARK
 
 # In passages: the smallest index that gets lists, and what makes a word common.
 LARGE = 8000
-COMMON = 24
+COMMON = 32
 # The lists are made again once there are more gaps, or more later passages for each listed one.
 MOST_GAPS = 64
 MOST_LATER = 0.25
@@ -27,7 +27,7 @@ ID = "I"
 class Family(NamedTuple):
     """The forms of a listed word, and the ids of the passages that held any when it was listed."""
 
-    forms: str
+    forms: tuple[str, ...]
     in_title: bytes
     in_text: bytes
 
@@ -46,22 +46,35 @@ def _is_outdated(db: sqlite3.Connection) -> bool:
     return bool(later > MOST_LATER * (size - later))
 
 
+def _vocabulary(db: sqlite3.Connection, mark: str) -> dict[str, int]:
+    """The words of plain letters behind the mark, and the number of passages that hold each."""
+    query = """SELECT substr(term, length(?1) + 1) AS word, doc FROM vocabulary
+        WHERE term BETWEEN ?1 || 'a' AND ?1 || '{' AND word NOT GLOB '*[^a-z]*'"""
+    return dict(db.execute(query, (mark,)))
+
+
 def _common_families(db: sqlite3.Connection) -> dict[str, list[str]]:
     # Most indexes are too small to need the stemmer.
-    from .language import ENGLISH, stems
+    from .language import ENGLISH, ENGLISH_FILLER, stems
 
-    query = "SELECT term, doc FROM vocabulary WHERE term BETWEEN 'a' AND '{' AND term NOT GLOB '*[^a-z]*'"
-    counts = dict(db.execute(query))
+    counts = _vocabulary(db, "")
     families: dict[str, list[str]] = {}
     for word, stem in zip(counts, stems(list(counts), ENGLISH), strict=True):
         families.setdefault(stem, []).append(word)
-    return {stem: forms for stem, forms in families.items() if sum(map(counts.__getitem__, forms)) >= COMMON}
+    # Small words have the longest lists, and hardly any query asks for them.
+    return {
+        stem: forms
+        for stem, forms in families.items()
+        if sum(map(counts.__getitem__, forms)) >= COMMON and not ENGLISH_FILLER.issuperset(forms)
+    }
 
 
-def _holders(db: sqlite3.Connection, forms: list[str], mark: str) -> "array[int]":
+def _holders(db: sqlite3.Connection, words: list[str]) -> "array[int]":
     from msgspec.json import decode
 
-    match = " OR ".join(f'"{mark}{form}"' for form in forms)
+    if not words:
+        return array(ID)
+    match = " OR ".join(f'"{word}"' for word in words)
     ((numbers,),) = db.execute("SELECT json_group_array(rowid) FROM words WHERE words MATCH ?", (match,))
     return array(ID, decode(numbers))
 
@@ -74,9 +87,10 @@ def refresh(db: sqlite3.Connection, check_cancelled: Callable[[], None]) -> None
     count_up(db, "listed", -counter(db, "listed"))
     if counter(db, "passages") < LARGE:
         return
+    in_titles = _vocabulary(db, TITLE_MARK)
     for stem, forms in _common_families(db).items():
         check_cancelled()
-        in_text, in_title = (_holders(db, forms, mark) for mark in ("", TITLE_MARK))
-        row = stem, " ".join(forms), in_title, in_text
+        marked = [TITLE_MARK + form for form in forms if form in in_titles]
+        row = stem, " ".join(forms), _holders(db, marked), _holders(db, forms)
         db.execute("INSERT INTO word_lists VALUES (?, ?, ?, ?)", row)
     count_up(db, "listed", counter(db, "next passage"))
