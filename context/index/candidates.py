@@ -17,8 +17,6 @@ Groups = dict[float, set[int]]
 
 def _holders(corpus: Corpus, term: Term, among: set[int] | None) -> list[tuple[set[int], float]]:
     """The passages that hold a term, in sets that do not overlap, by what each earns from it."""
-    if term.passages is None:
-        term.passages = corpus.holding(term.phrases)
     lists = term.passages, corpus.holding(term.phrases, in_title=True), corpus.holding(term.stand_ins)
     body, title, weak = (set(keys) if among is None else among.intersection(keys) for keys in lists)
     weak, both = weak - body - title, title & body

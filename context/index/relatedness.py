@@ -50,8 +50,7 @@ def evidence(terms: list[Term], passages: list[int], best_score: float, corpus_s
         best_score,
         covered(fullest) / sum(rarities.values()),
         math.log1p(len(firm)),
-        sum(term.weight for term in needed.values() if term.passages is not None and not term.passages)
-        / total,
+        sum(term.weight for term in needed.values() if not term.passages) / total,
         sum(term.weight for term in needed.values() if not term.count) / total,
         sum(term.weight for term in needed.values() if term.guess) / total,
         any(term.is_code for term in firm),

@@ -34,12 +34,16 @@ Counts = list[tuple[str | Family, int]]
 
 
 class Term:
-    """`count` is about how many passages hold it. A `bonus` term adds to a score, and is not missed."""
+    """`passages` hold it, and `others` only a stand-in. A `bonus` term adds to a score, and is not missed."""
 
-    def __init__(self, corpus: Corpus, count: int, *, share: float = 1.0, bonus: bool = False) -> None:
-        self.count = count
+    def __init__(
+        self, corpus: Corpus, passages: Sequence[int], share: float, *, others: int = 0, bonus: bool = False
+    ) -> None:
+        self.passages = passages
+        # A rare word with a common synonym is not so rare an idea.
+        count = self.count = min(corpus.size, len(passages) + math.ceil(DILUTION * others))
         self.bonus = bonus
-        rarity = math.log(1 + (max(max(corpus.size, _SMALLEST) - count, 0) + 0.5) / (max(count, 1) + 0.5))
+        rarity = math.log(1 + (max(corpus.size, _SMALLEST) - count + 0.5) / (max(count, 1) + 0.5))
         self.weight = share * math.pow(rarity, RARITY)
         # Each with its strength, from 0 to 1. Fragments are looked for in a text's words joined by spaces.
         self.words: dict[str, float] = {}
@@ -50,8 +54,6 @@ class Term:
         # What to ask the index for: the term itself, and its weaker stand-ins.
         self.phrases: list[str | Family] = []
         self.stand_ins: list[str | Family] = []
-        # The passages that hold it, in order, once they are known.
-        self.passages: Sequence[int] | None = None
         # The likeliest spelling, if the word that was typed is not in the index.
         self.guess = ""
         # It was typed as an identifier or an acronym.
@@ -60,22 +62,17 @@ class Term:
         self.is_known = True
 
 
-def _same_stem(corpus: Corpus, word: str, language: str) -> dict[str, int]:
+def _same_stem(corpus: Corpus, word: str, language: str) -> list[str]:
     (stem,) = stems([word], language)
     start = stem if word.startswith(stem) else word[: max(len(stem) - 2, 2)]
     # `create` has `creating`, and `copy` has `copies`.
     start = start[:-1] if start.endswith(("e", "y")) else start
     if len(start) < 4 and language == ENGLISH:
         # Too many words start so. A few look-ups are quicker than reading them all.
-        counts = corpus.known({word, *inflections(stem, language), *inflections(word, language)})
+        others = list(corpus.known({word, *inflections(stem, language), *inflections(word, language)}))
     else:
-        counts = corpus.words_starting(start or word)
-    others = list(counts)
-    return {
-        other: counts[other]
-        for other, its in zip(others, stems(others, language), strict=True)
-        if its == stem
-    }
+        others = list(corpus.words_starting(start or word))
+    return [other for other, its in zip(others, stems(others, language), strict=True) if its == stem]
 
 
 def _may_be_italian(word: str, language: str) -> bool:
@@ -83,16 +80,14 @@ def _may_be_italian(word: str, language: str) -> bool:
     return language == ITALIAN or (len(word) > 5 and word.endswith(("a", "i", "o", "ione", "are", "ire")))
 
 
-def _indexed_forms(corpus: Corpus, word: str, language: str) -> dict[str, int]:
-    """The indexed forms of a word, and the number of passages that hold each."""
+def _indexed_forms(corpus: Corpus, word: str, language: str) -> list[str]:
     if len(word) < 3 or not word.isalpha():
-        forms = corpus.known([word])
+        forms = list(corpus.known([word]))
     else:
-        forms = _same_stem(corpus, word, language)
-        if _may_be_italian(word, language):
-            forms |= _same_stem(corpus, word, ENGLISH if language == ITALIAN else ITALIAN)
+        languages = (ENGLISH, ITALIAN) if _may_be_italian(word, language) else (ENGLISH,)
+        forms = list(dict.fromkeys(form for each in languages for form in _same_stem(corpus, word, each)))
     # A source's label is indexed only as part of its titles.
-    return forms or ({word: 1} if corpus.has(TITLE_MARK + word) else {})
+    return forms or ([word] if corpus.has(TITLE_MARK + word) else [])
 
 
 def _inflected(words: Iterable[str], language: str) -> list[str]:
@@ -107,14 +102,12 @@ def _completions(corpus: Corpus, word: str, is_known: bool) -> dict[str, int]:
     return {other: longer[other] for other in sorted(longer, key=longer.__getitem__)[-4:]}
 
 
-def _own_forms(corpus: Corpus, word: str, language: str) -> tuple[list[str], list[str | Family], int]:
-    """The indexed forms of a word, what to ask the index for, and about how many passages that will give."""
+def _own_forms(corpus: Corpus, word: str, language: str) -> tuple[list[str], list[str | Family]]:
+    """The indexed forms of a word, and what to ask the index for."""
     if not _may_be_italian(word, language) and (family := corpus.family(word)):
-        return [word, *family.forms], [family], family.size
+        return [word, *family.forms], [family]
     forms = _indexed_forms(corpus, word, language)
-    counts = sorted(forms.values())
-    # Forms of a word tend to share passages.
-    return list(forms), list(forms), sum(counts[-1:]) + sum(counts[:-1]) * 2 // 3
+    return forms, list(forms)
 
 
 def _stand_ins(corpus: Corpus, word: str, count: int, synonyms: list[str], language: str) -> Counts:
@@ -132,16 +125,19 @@ def word_term(
     corpus: Corpus, word: str, language: str, share: float, phrase: Entry, *, is_loose: bool
 ) -> Term:
     """`phrase` is the entry of a phrase that has the word. `is_loose` if the text may say it otherwise."""
-    forms, phrases, count = _own_forms(corpus, word, language)
+    forms, phrases = _own_forms(corpus, word, language)
+    passages = corpus.holding(phrases)
+    count = len(passages)
     synonyms, related = map(add, phrase, entry(word, language)) if is_loose or count < _FEW else NO_ENTRY
     others: Counts = []
     if count < _FEW or (is_loose and share == 1):
         others = [
             each for each in _stand_ins(corpus, word, count, synonyms, language) if each[0] not in forms
         ]
-    # A rare word with a common synonym is not so rare an idea.
-    count += int(DILUTION * sum(size for _, size in others))
-    term = Term(corpus, min(corpus.size, count), share=share)
+    # A word that is only in labels has no passages, yet the index has it.
+    term = Term(
+        corpus, passages, share, others=sum(size for _, size in others) or (bool(forms) and not count)
+    )
     term.is_known = bool(forms or others or synonyms)
     term.phrases = phrases
     term.stand_ins = [other for other, size in others if size <= max(_RARE_ENOUGH * corpus.size, 100)]
@@ -161,15 +157,15 @@ def name_term(corpus: Corpus, parts: list[str], share: float, *, bonus: bool) ->
     """These words side by side, with or without spaces: `file name`, `file_name`, `fileName`, `filename`."""
     phrases = " ".join(parts), "".join(parts)
     passages = corpus.holding(phrases)
-    term = Term(corpus, len(passages), share=share, bonus=bonus)
+    term = Term(corpus, passages, share, bonus=bonus)
     term.words, term.fragments = {phrases[1]: EXACT}, {f" {phrases[0]} ": EXACT}
-    term.phrases, term.passages = list(phrases), passages
+    term.phrases = list(phrases)
     return term
 
 
 def literal_term(corpus: Corpus, literal: str, word: str, share: float = 1.0, *, bonus: bool = False) -> Term:
     """Exact text, punctuation included. `word` is a word in it, if it has any."""
     passages = corpus.containing(literal, word)
-    term = Term(corpus, len(passages), share=share, bonus=bonus)
-    term.literal, term.passages = literal, passages
+    term = Term(corpus, passages, share, bonus=bonus)
+    term.literal = literal
     return term

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from .corpus import Corpus
 from .language import LIGHT_WORDS, UNSPACED
-from .terms import DILUTION, EXACT, RELATED, SOUGHT, SYNONYM, Term
+from .terms import EXACT, RELATED, SOUGHT, SYNONYM, Term
 from .thesaurus import exact_entry, heads_starting
 from .words import pairs
 
@@ -41,13 +41,12 @@ def _term(corpus: Corpus, run: str, share: float = 1.0, *, head: str = "", bonus
     passages = corpus.holding([_phrase(run)])
     synonyms, related = ([], []) if bonus else exact_entry(head or run, UNSPACED)
     sought = synonyms[:SOUGHT]
-    # A rare word with a common synonym is not so rare an idea.
-    diluted = math.ceil(DILUTION * sum(corpus.known(sought).values())) if sought else 0
-    term = Term(corpus, len(passages) + diluted, share=share, bonus=bonus)
+    others = sum(corpus.known(sought).values()) if sought else 0
+    term = Term(corpus, passages, share, others=others, bonus=bonus)
     for word, strength in (dict.fromkeys(related, RELATED) | dict.fromkeys(synonyms, SYNONYM)).items():
         (term.words if word.isascii() else term.fragments)[word] = strength
     term.fragments[run] = EXACT
-    term.phrases, term.stand_ins, term.passages = [_phrase(run)], list(map(_phrase, sought)), passages
+    term.phrases, term.stand_ins = [_phrase(run)], list(map(_phrase, sought))
     return term
 
 
