@@ -91,6 +91,43 @@ def test_restructuredtext_sections_and_definitions_are_titled():
     assert titles(text, "a.rst.txt") == ["zoo", "zoo > Usage", cage, f"{cage} > lock", cage, "Feeding"]
 
 
+@pytest.mark.parametrize(
+    "chapter", ["Chapter 2. ", "Chapter\xa02.\xa0", "Capitolo 2. ", "第 2 章 ", "第2章 "]
+)
+def test_a_chapter_holds_its_numbered_sections_and_ends_those_before(chapter):
+    text = f"1.1. Piers\n\nStone.\n\n{chapter}Boats\n\n2.1. Oars\n\nWood.\n\n2.1.1. Blades\n\nFlat.\n"
+    assert titles(text, "book.txt") == ["Piers", "Boats", "Boats > Oars", "Boats > Oars > Blades"]
+
+
+def test_an_asciidoc_option_is_titled_by_its_first_spelling_until_its_text_ends():
+    text = "OPTIONS\n-------\n-f::\n--force::\n\tGo on.\n\n--depth=<n>::\n\tHow far.\n\nOf all options.\n"
+    assert titles(text, "a.txt") == ["OPTIONS", "OPTIONS > -f", "OPTIONS > --depth", "OPTIONS"]
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        "------------\n$ ferry sail\n------------\n",
+        "------------\nsail\n------------\n",
+        "----\n$ ferry load\n\n$ ferry sail\n----\n",
+    ],
+)
+def test_an_asciidoc_listing_is_no_heading(listing):
+    assert titles(f"EXAMPLES\n--------\n\nRun this:\n\n{listing}\nDone.\n", "a.txt") == ["EXAMPLES"]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "-----\nBoats\n-----\n",
+        "-------\n Boats\n-------\n",
+        "===========\n   Boats\n===========\n",
+    ],
+)
+def test_a_title_between_two_rules_is_a_heading(heading):
+    assert titles(f"Before.\n\n{heading}\nText.\n", "a.rst") == ["", "Boats"]
+
+
 def test_a_joined_document_is_no_part_of_the_one_before():
     text = "****\nFarm\n****\n\nUsage\n-----\n\nZoo\n===\n\n.. module:: zoo\n\nCages\n-----\n"
     assert titles(text, "all.txt") == ["Farm", "Farm > Usage", "Zoo", "Zoo > Cages"]
@@ -117,12 +154,46 @@ def test_a_name_that_is_only_a_suffix_does_not_make_a_text_code(name):
             "/* Add\n   two. */\nstatic int add(int a,\n  int b)\n{\n}\nint sub(int a);\n",
             ["add", "sub"],
         ),
+        (
+            "z.h",
+            "EXTERN int EXPORT squeeze OF((stream s,\n    int flush));\nlocal void fill OF((state *s));\n",
+            ["squeeze", "fill"],
+        ),
         ("A.java", "public class A {\n    public static int go(int a) {\n    }\n}\n", ["A", "A > go"]),
     ],
 )
 def test_code_is_cut_at_definitions_with_what_introduces_them(name, text, expected):
     assert titles(text, name) == expected
     assert {passage.content for passage in split(text, name)} == {CODE}
+
+
+STATEMENTS = [
+    "",
+    "def f():",
+    '    say("Stop. Go on! Why? So.")',
+    "    # It ends.",
+    "x = a. B",
+    "字 = '好。是'",
+]
+
+
+@given(st.lists(st.sampled_from([*STATEMENTS, "call(" + "argument, " * 25 + ")"]), min_size=1, max_size=80))
+def test_code_is_never_cut_inside_a_line(lines):
+    code = "".join(f"{line}\n" for line in lines)
+    for text, name in ((code, "a.py"), (f"Run it.\n\n```\n{code}```\n", "a.md")):
+        for passage in split(text, name):
+            assert all(passage.text[end - 1] == "\n" for _, end, _ in pieces(passage))
+
+
+def test_prose_is_cut_after_sentences_but_not_after_abbreviations():
+    sentences = [
+        "The ferry leaves at 8.30, e.g. On Mondays and on most other days. ",
+        "Does it also leave when the wind is strong and the sea is high? ",
+        "渡轮每天早上八点从码头出发，晚上六点返回。",
+        "如果风力太大，航班会被取消，旅客可以退票。",
+    ]
+    (passage,) = split("".join(sentences), "a.md")
+    assert [passage.text[start:end] for start, end, _ in pieces(passage)] == sentences
 
 
 def test_a_code_block_stays_whole_across_blank_lines():
