@@ -4,10 +4,8 @@ What is found is a mask with four bits for each term. The better a form stands i
 them it sets, so `|` keeps the better of two finds and `& ~` leaves what one adds to another.
 """
 
-import re
 from collections.abc import Iterable
 
-from ..patterns import lazy
 from .terms import EXACT, INFLECTED, RELATED, SYNONYM, Term
 from .words import encoded_words, humped_names, name_parts, plain
 
@@ -21,11 +19,6 @@ _STRENGTHS = [
     + (bits >> 3) * (EXACT - INFLECTED)
     for bits in range(_ALL + 1)
 ]
-
-_DECLARATION = lazy(
-    r"(?P<macro>#\s*define\s+)|(?P<value>(?:\s*(?:export|const|let|var|static|final)\s)*_*)"
-    r"|[A-Za-z_][\w()]*(?: [\w*]+)* \**"
-)
 
 
 def mask_of(term: int, strength: float) -> int:
@@ -101,17 +94,3 @@ class Matcher:
             if literal in text.lower():
                 found |= mask
         return found
-
-
-def declares(code: str, name: str) -> bool:
-    """Whether a line of the code gives the name a value, or declares it as C does."""
-    end = 0
-    while (start := code.find(name, end)) >= 0:
-        end = start + len(name)
-        if before := _DECLARATION.fullmatch(code, code.rfind("\n", 0, start) + 1, start):
-            after = (
-                r"\s" if before["macro"] else r" ?=[^=]|: " if before["value"] is not None else r" ?(OF)?\("
-            )
-            if re.match(after, code[end : end + 5]):
-                return True
-    return False

@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..patterns import lazy
-from .matching import Matcher, Weights, declares, mask_of
+from .definitions import declares, explains
+from .matching import Matcher, Weights, mask_of
 from .passages import CODE, TITLE_SEPARATOR, Passage
 from .query import Query
 from .store import Source, topic
@@ -40,7 +41,7 @@ class PassageClues(NamedTuple):
     # The share of the query that spells the whole name, and the share of the name that is asked for.
     named: float
     name_asked: float
-    # The share of the query that it holds, if it gives a value to a name in the query.
+    # The share of the query that it holds, if it defines a name or symbol in the query.
     declares: float
     is_definition: float
     name_length: float
@@ -60,7 +61,7 @@ class Reading(NamedTuple):
     # The terms in its text, and in its label and title.
     in_text: int
     in_heading: int
-    # The names in the query that it gives a value to.
+    # The names and symbols in the query that it defines.
     declared: list[str]
     clues: PassageClues
 
@@ -75,6 +76,9 @@ class PassageReader:
         self.shares = Weights([0 if term.bonus else term.weight / total for term in query.terms])
         self._in_heading = lru_cache(None)(self.matcher.find)
         self._labelled = lru_cache(None)(self._read_label)
+        # Words typed apart may be a constant's.
+        self._names = list(filter(None, [*query.identifiers, "_".join(query.identifiers).upper()]))
+        self._symbols = query.literals
         self._spreads = [
             (term.passages, weights[number], mask_of(number, INFLECTED) ^ mask_of(number, SYNONYM))
             for number, term in enumerate(query.terms)
@@ -102,7 +106,8 @@ class PassageReader:
             for root, mask in self._roots:
                 if root in spelled:
                     inside |= mask
-        declared = self._declared(text) if passage.content == CODE else []
+        is_defined, names = (declares, self._names) if passage.content == CODE else (explains, self._symbols)
+        declared = [name for name in names if is_defined(text, name)] if names else []
         clues = PassageClues(
             weights[in_text | in_heading],
             weights[in_heading],
@@ -127,11 +132,6 @@ class PassageReader:
 
     def _read_label(self, label: str) -> tuple[int, float, bool]:
         return self.matcher.find(about := topic(label)), math.log(len(about) + 1), bool(_TESTS.search(label))
-
-    def _declared(self, code: str) -> list[str]:
-        names = self.query.identifiers
-        # Words typed apart may be a constant's.
-        return [name for name in (*names, "_".join(names).upper()) if name and declares(code, name)]
 
     def _share_asked(self, name: str) -> float:
         words = encoded_words(name)

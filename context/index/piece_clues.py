@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..patterns import lazy
+from .definitions import declares, explains
 from .intent import CONDITIONS, LIMITS
-from .matching import declares
 from .passage_clues import PassageReader, Reading
 from .passages import CODE, COMMAND
-from .pieces import Piece, pieces
+from .pieces import Piece, pieces, shown_size
 
 _USUAL_BYTES = 150
 # So many pieces after a heading may answer for its words, with none of their own.
@@ -40,7 +40,7 @@ class PieceClues(NamedTuple):
     elsewhere: float
     has_no_term: float
     density: float
-    # It starts the section that the query names, or gives a value to a name in the query.
+    # It starts the section that the query names, or defines a name or symbol in the query.
     leads_named: float
     declares: float
     # It is of the kind that the question wants. A summary is the first sentence of a definition.
@@ -72,6 +72,7 @@ def read_pieces(
     news = [0, *[find[0] & ~in_heading for find in finds], 0]
     # In a manual, what is no sentence is a heading or a list. Code and output have no sentences.
     is_manual = not is_code and source.kind not in ("output", "journal")
+    is_defined = declares if is_code else explains
     name_at = text.find(passage.name) if is_code else 0
     signature = sum([end <= name_at for _, end, _ in spans]) if passage.opens else -2
     awaits_summary = about.is_definition and is_manual
@@ -83,7 +84,7 @@ def read_pieces(
         if not (found or before or after or (in_heading and place <= max(signature, 0) + _LEADING)):
             continue
         kind = match.lastgroup if is_manual and (match := _OPENING.match(piece)) else None
-        length = math.log(len(piece.encode()) / _USUAL_BYTES)
+        length = math.log(shown_size(piece) / _USUAL_BYTES)
         yield (
             span,
             (
@@ -97,7 +98,7 @@ def read_pieces(
                 not found,
                 count / (len(words) + 5),
                 about.named**2 if 0 <= place - signature < 2 else 0,
-                reader.shares[found] ** 2 if names and any(declares(piece, name) for name in names) else 0,
+                reader.shares[found] ** 2 if names and any(is_defined(piece, name) for name in names) else 0,
                 how and is_summary,
                 why and not CONDITIONS.isdisjoint(words),
                 (why or whether) and not LIMITS.isdisjoint(words),

@@ -27,6 +27,11 @@ _LITERAL_BLOCK = lazy(r"[:>](?:(?<=>)>> .*+\n(?:.++\n?)*+|(?<=::)\n\n(?P<block>(
 Piece = tuple[int, int, int]
 
 
+def shown_size(piece: str) -> int:
+    """About how many bytes it takes in a reply, which drops indentation, padding and most of a rule."""
+    return max(len(piece.encode()) - 2 * (piece.count("  ") + piece.count("--")), 10)
+
+
 def _by_lines(text: str, start: int, end: int, content: int) -> list[Piece]:
     found = []
     while end - start > LONGEST:

@@ -46,6 +46,10 @@ class Query(NamedTuple):
     is_sentence: bool
     intent: Intent
 
+    @property
+    def literals(self) -> list[str]:
+        return [term.literal for term in self.terms if term.literal]
+
 
 def _bare(token: str) -> str:
     """A token without the punctuation of the sentence around it."""
@@ -89,8 +93,9 @@ class _Reader:
     def _token(self, token: str) -> None:
         whole = words(token)
         if not whole:
-            # Between words, a lone mark is punctuation.
-            if len(token) > 1 or token not in _SENTENCE_MARKS + "-–—" or not self.typed:
+            # Between words, a lone mark is punctuation, but nobody exclaims among keywords.
+            is_mark = len(token) == 1 and token in _SENTENCE_MARKS + "-–—" and bool(self.typed)
+            if not is_mark or (token == "!" and not self.is_sentence):
                 self.query.terms.append(literal_term(self.corpus, token, ""))
         elif not token.isascii() and UNSPACED_RUN.match(whole[0]):
             self._unspaced(whole[0])

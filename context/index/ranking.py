@@ -14,6 +14,7 @@ from .corpus import Corpus
 from .passage_clues import PassageReader, Reading
 from .passages import CODE, Passage
 from .piece_clues import read_pieces
+from .pieces import shown_size
 from .query import Query
 from .relatedness import Evidence, evidence
 from .store import Source
@@ -29,7 +30,7 @@ WORTH_CUTTING = 4.0
 WORTH_SHOWING = 6.5
 # Room goes to the pieces with the best odds for their length, to this power.
 THRIFT = 0.8
-_HEADER_CHARS = 25
+_HEADER_BYTES = 25
 
 
 class Model(NamedTuple):
@@ -60,7 +61,9 @@ class Match(Struct, gc=False):
 
 def _effort(query: Query, limit: int) -> int:
     """How many passages to read. The more words a query has, the more passages match it in part."""
-    return max(READ if query.is_sentence else min(READ, READ_FOR_EACH_KEYWORD * len(query.terms)), 4 * limit)
+    # Nothing in the index tells one use of a symbol from another.
+    wanted = READ if query.is_sentence or query.literals else READ_FOR_EACH_KEYWORD * len(query.terms)
+    return max(min(READ, wanted), 4 * limit)
 
 
 def read_passages(corpus: Corpus, reader: PassageReader, limit: int) -> list[Reading]:
@@ -120,7 +123,7 @@ def _worth_showing(matches: list[Match], limit: int) -> list[Match]:
         each for each in matches if each.score >= matches[0].score - WORTH_SHOWING and id(each) not in taken
     ]
     return leaders + sorted(
-        rest, key=lambda match: THRIFT * math.log(match.end - match.start + _HEADER_CHARS) - match.score
+        rest, key=lambda match: THRIFT * math.log(shown_size(match.text) + _HEADER_BYTES) - match.score
     )
 
 

@@ -24,6 +24,8 @@ class Evidence(NamedTuple):
     reworded: float
     absent: float
     guessed: float
+    # The larger the corpus, the more it says that a word is missing.
+    reworded_by_size: float
     has_name: float
     terms: float
     corpus_size: float
@@ -45,15 +47,18 @@ def evidence(terms: list[Term], passages: list[int], best_score: float, corpus_s
 
     fullest = max(set(passages), key=covered)
     firm = [term for number, term in needed.items() if strength_in(fullest, number) >= INFLECTED]
+    reworded = sum(term.weight for term in needed.values() if not term.passages) / total
+    size = math.log(corpus_size + 10)
     return Evidence(
         1,
         best_score,
         covered(fullest) / sum(rarities.values()),
         math.log1p(len(firm)),
-        sum(term.weight for term in needed.values() if not term.passages) / total,
+        reworded,
         sum(term.weight for term in needed.values() if not term.count) / total,
         sum(term.weight for term in needed.values() if term.guess) / total,
+        reworded * size,
         any(term.is_code for term in firm),
         math.log(len(needed)),
-        math.log(corpus_size + 10),
+        size,
     )

@@ -128,7 +128,11 @@ def word_term(
     forms, phrases = _own_forms(corpus, word, language)
     passages = corpus.holding(phrases)
     count = len(passages)
-    synonyms, related = map(add, phrase, entry(word, language)) if is_loose or count < _FEW else NO_ENTRY
+    own = entry(word, language) if is_loose or count < _FEW else NO_ENTRY
+    if not (any(own) or forms or is_loose):
+        # Keywords do not tell their language.
+        own = entry(word, ITALIAN)
+    synonyms, related = map(add, phrase, own)
     others: Counts = []
     if count < _FEW or (is_loose and share == 1):
         others = [

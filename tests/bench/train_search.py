@@ -108,8 +108,8 @@ def evidence_rows(asked, model, folders):
         key, evidence = answer_and_evidence(db, query, model)
         if key or (evidence and not query.phrases):
             yield evidence, bool(key)
-        if key and chance.random() < 0.4:
-            reach = chance.choice((1, 4, 16, 64))
+        if key and chance.random() < 0.6:
+            reach = chance.choice((0, 1, 2, 4, 16, 64))
             page = db.execute(
                 "SELECT text FROM passages WHERE id BETWEEN ? AND ?", (key - reach, key + reach)
             )
