@@ -5,13 +5,13 @@ A passage is known by a key: its id, plus `_SPAN` if it is the thread's.
 
 from array import array
 from bisect import bisect, bisect_left
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 import msgspec
 
 from . import store
-from .language import ENGLISH, inflections, stems
-from .passages import Passage
+from .language import ENGLISH, english_forms, stems
+from .passages import CODE, Passage
 from .readers import Connection
 from .store import Source
 from .word_lists import ID, Family
@@ -56,7 +56,13 @@ def by_preference(keys: Iterable[int]) -> list[int]:
 
 
 class Corpus:
-    def __init__(self, project: Connection | None, thread: Connection | None) -> None:
+    def __init__(
+        self,
+        project: Connection | None,
+        thread: Connection | None,
+        check_cancelled: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._check_cancelled = check_cancelled
         self._indexes = {base: db for base, db in ((0, project), (_SPAN, thread)) if db}
         self._vocabulary: dict[str, dict[str, int]] = {}
         self._sources: dict[range, Source] = {}
@@ -72,6 +78,7 @@ class Corpus:
         self.allowed: set[int] | None = None
 
     def _keys(self, column: str, rest: str, *values: object) -> list[int]:
+        self._check_cancelled()
         keys: list[int] = []
         for base, db in self._indexes.items():
             keys += _keys_in(db, base, column, rest, *values)
@@ -108,7 +115,7 @@ class Corpus:
             return None
         forms = row[0].split()
         if self._unlisted:
-            forms = list(dict.fromkeys([*forms, word, *inflections(min(forms, key=len), ENGLISH)]))
+            forms = list(dict.fromkeys([*forms, *english_forms(word)]))
         return Family(tuple(forms), *row[1:])
 
     def _holding_family(self, family: Family, in_title: bool) -> Sequence[int]:
@@ -172,6 +179,11 @@ class Corpus:
                     base + row[0]: Passage._make(row[1:]) for row in db.execute(query, (_as_list(numbers),))
                 }
         return [found[key] for key in keys]
+
+    def code(self, keys: Iterable[int]) -> Iterator[tuple[int, str]]:
+        """Those of the project's passages that are code, with their texts."""
+        query = f"SELECT id, text FROM passages WHERE id {_IN_LIST} AND content = {CODE}"
+        return self._indexes[0].execute(query, (_as_list(keys),)) if 0 in self._indexes else iter(())
 
     def sources_read(self) -> list[Source]:
         return list(self._sources.values())

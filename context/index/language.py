@@ -65,8 +65,23 @@ def inflections(word: str, language: str) -> list[str]:
     )
     root += word[-1] * doubles
     noun = [f"{root}ion"] if root.endswith("t") and not doubles else []
-    plural = f"{word[:-1]}ies" if word[-1] in "yi" else f"{word}es" if word[-1] in "sxh" else f"{word}s"
-    return [word, plural, f"{root}ed", f"{root}ing", *noun]
+    plural = (
+        f"{word[:-1]}ies"
+        if word[-1] in "yi" and word[-2:-1] not in "aeou"
+        else f"{word}es"
+        if word[-1] in "sxh"
+        else f"{word}s"
+    )
+    past = f"{word[:-1]}ied" if plural.endswith("ies") else f"{root}ed"
+    return [word, plural, past, f"{root}ing", *noun]
+
+
+def english_forms(word: str) -> list[str]:
+    """Likely forms of a word that may itself be inflected."""
+    (stem,) = stems([word], ENGLISH)
+    roots = (stem[:-1] + "y",) if stem.endswith("i") else (stem, f"{stem}e")
+    guesses = list({word, *(form for root in roots for form in inflections(root, ENGLISH))})
+    return sorted(form for form, its in zip(guesses, stems(guesses, ENGLISH), strict=True) if its == stem)
 
 
 def has_kana(text: str) -> bool:

@@ -25,7 +25,7 @@ _PROSE = lazy(r"""(?x)\n(?![a-z\n]|[ ]++[^`~.])(?:
         (?P<hashes>\#{1,6})[ ]+(?P<heading>\S.*)
       | (?P<rule>===+|---+|~~~+|\^\^\^+|\*\*\*+|\"\"\"+|\+\+\++|\#\#\#+)[ ]*(?=\n|\Z)
       | (?P<number>[0-9A-Z][0-9]?(?:\.[0-9]{1,2})+)\.?[ \xa0](?<![^\n]{20})(?P<numbered>\S.{0,100})(?=\n\n)
-      | (?:Chapter|Capitolo|第)[ \xa0]?[0-9]++(?:\.|[ \xa0]?章)[ \xa0](?P<chapter>\S.{0,100})(?=\n\n)
+      | (?<!.\n)(?:Chapter|Capitolo|第)[ \xa0]?[0-9]++(?:\.|[ \xa0]?章)[ \xa0](?P<chapter>\S.{0,100})(?=\n\n)
       | (?<!::\n)(?P<option>--?\w[\w-]*+).*::(?=\n[-\t])
       | (?P<indent>[ ]{0,12}+)(?:
             (?P<fence>```+|~~~+)[^`\n]*(?=\n)
@@ -113,7 +113,9 @@ def _underlined(text: str, rule_start: int, rule: str, styles: dict[str, int]) -
     if not overlined and text[above:start].strip():
         return None
     # AsciiDoc puts a listing between two rows of hyphens.
-    if rule[0] == "-" and (name.startswith("$ ") or (overlined and abs(len(rule) - len(name)) > 2)):
+    if rule[0] == "-" and (
+        name.startswith("$ ") or (overlined and (len(rule) < len(name) or name[0].islower()))
+    ):
         return None
     level = 1 if overlined else styles.setdefault(rule[0], len(styles) + 1)
     return Mark(above if overlined else start, min(level, DEFINITION - 1), name[:MAX_NAME])

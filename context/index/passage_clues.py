@@ -11,7 +11,7 @@ from .matching import Matcher, Weights, mask_of
 from .passages import CODE, TITLE_SEPARATOR, Passage
 from .query import Query
 from .store import Source, topic
-from .terms import INFLECTED, SYNONYM
+from .terms import EXACT, INFLECTED, SYNONYM
 from .words import encoded_words
 
 # Terms weigh less in a long query, but not in full proportion: five that match say more than one.
@@ -19,6 +19,7 @@ DAMPING = 0.5
 # In passages to either side.
 NEAR = 4
 WIDE = 50
+_SHARE_OF_A_NAME = 0.8
 _LOGS = [math.log1p(count) for count in range(2 * WIDE + 2)]
 _API_ENTRY = lazy(r"\s*+(?:\.\. [\w:]+:: |#+ .*\w\(|-.*::\n)")
 _TESTS = lazy(r"(?<![a-z])(?:tests?|spec)(?![a-z])")
@@ -66,6 +67,12 @@ class Reading(NamedTuple):
     clues: PassageClues
 
 
+@lru_cache(256)
+def _read_label(label: str) -> tuple[str, float, bool]:
+    """Its topic, the log of that one's length, and whether it names a file of tests."""
+    return (about := topic(label)), math.log(len(about) + 1), bool(_TESTS.search(label))
+
+
 class PassageReader:
     def __init__(self, query: Query) -> None:
         self.query = query
@@ -75,9 +82,13 @@ class PassageReader:
         self.weights = Weights(weights)
         self.shares = Weights([0 if term.bonus else term.weight / total for term in query.terms])
         self._in_heading = lru_cache(None)(self.matcher.find)
-        self._labelled = lru_cache(None)(self._read_label)
         # Words typed apart may be a constant's.
-        self._names = list(filter(None, [*query.identifiers, "_".join(query.identifiers).upper()]))
+        self.names = list(filter(None, [*query.identifiers, "_".join(query.identifiers).upper()]))
+        self._as_code = sum(
+            mask_of(number, EXACT)
+            for number, term in enumerate(query.terms)
+            if term.is_code and term.fragments
+        )
         self._symbols = query.literals
         self._spreads = [
             (term.passages, weights[number], mask_of(number, INFLECTED) ^ mask_of(number, SYNONYM))
@@ -94,8 +105,8 @@ class PassageReader:
         weights, text = self.weights, passage.text
         above, _, last = passage.title.rpartition(TITLE_SEPARATOR)
         name = last.partition("(")[0]
-        in_label, label_length, is_test = self._labelled(source.label)
-        in_name = self._in_heading(name)
+        about, label_length, is_test = _read_label(source.label)
+        in_label, in_name = self._in_heading(about), self._in_heading(name)
         in_heading = in_label | in_name | self._in_heading(above)
         in_text, repeated, _, _ = self.matcher.find_each(text)
         is_definition = passage.opens and (passage.content == CODE or bool(_API_ENTRY.match(text)))
@@ -106,7 +117,7 @@ class PassageReader:
             for root, mask in self._roots:
                 if root in spelled:
                     inside |= mask
-        is_defined, names = (declares, self._names) if passage.content == CODE else (explains, self._symbols)
+        is_defined, names = (declares, self.names) if passage.content == CODE else (explains, self._symbols)
         declared = [name for name in names if is_defined(text, name)] if names else []
         clues = PassageClues(
             weights[in_text | in_heading],
@@ -117,7 +128,7 @@ class PassageReader:
             *self._surroundings(key, in_text | in_heading),
             is_name * self.shares[in_name],
             self._share_asked(name) if in_name else 0,
-            self.shares[in_text] ** 2 if declared else 0,
+            self.share_declared(in_text) if declared else 0,
             is_definition,
             is_definition and math.log(len(spelled) + 1),
             label_length,
@@ -130,8 +141,9 @@ class PassageReader:
         )
         return Reading(key, passage, source, in_text, in_heading, declared, clues)
 
-    def _read_label(self, label: str) -> tuple[int, float, bool]:
-        return self.matcher.find(about := topic(label)), math.log(len(about) + 1), bool(_TESTS.search(label))
+    def share_declared(self, found: int) -> float:
+        """A name that was typed as code is what the query asks for, however common it is."""
+        return max(self.shares[found], _SHARE_OF_A_NAME * bool(found & self._as_code))
 
     def _share_asked(self, name: str) -> float:
         words = encoded_words(name)

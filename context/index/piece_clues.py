@@ -98,7 +98,9 @@ def read_pieces(
                 not found,
                 count / (len(words) + 5),
                 about.named**2 if 0 <= place - signature < 2 else 0,
-                reader.shares[found] ** 2 if names and any(is_defined(piece, name) for name in names) else 0,
+                reader.share_declared(found)
+                if names and any(is_defined(piece, name) for name in names)
+                else 0,
                 how and is_summary,
                 why and not CONDITIONS.isdisjoint(words),
                 (why or whether) and not LIMITS.isdisjoint(words),

@@ -22,6 +22,8 @@ from .thesaurus import NO_ENTRY, Entry, phrase_entry
 from .words import UNSPACED_RUN, name_parts, plain, words
 
 MAX_TERMS = 40
+# Each may take a pass over all the text.
+MAX_LITERALS = 4
 MAX_TOKEN_CHARS = 100
 # Each kind of term's share of the weight that its rarity would give it.
 LIGHT = 0.3
@@ -96,7 +98,7 @@ class _Reader:
             # Between words, a lone mark is punctuation, but nobody exclaims among keywords.
             is_mark = len(token) == 1 and token in _SENTENCE_MARKS + "-–—" and bool(self.typed)
             if not is_mark or (token == "!" and not self.is_sentence):
-                self.query.terms.append(literal_term(self.corpus, token, ""))
+                self._literal(token, "")
         elif not token.isascii() and UNSPACED_RUN.match(whole[0]):
             self._unspaced(whole[0])
         elif _AFFIXED.search(token):
@@ -135,10 +137,14 @@ class _Reader:
     def _affixed(self, token: str, word: str) -> None:
         """`--force` is also about forcing, but `C++` and `%s` are nothing without their signs."""
         if len(word) <= 2 and len(_parts(token)) == 1:
-            self.query.terms.append(literal_term(self.corpus, token, word))
+            self._literal(token, word)
         else:
             self._identifier(token)
-            self.query.terms.append(literal_term(self.corpus, token, word, LITERAL, bonus=True))
+            self._literal(token, word, LITERAL, bonus=True)
+
+    def _literal(self, token: str, word: str, share: float = 1.0, *, bonus: bool = False) -> None:
+        if len(self.query.literals) < MAX_LITERALS:
+            self.query.terms.append(literal_term(self.corpus, token, word, share, bonus=bonus))
 
     def _identifier(self, token: str) -> None:
         """`os.path.getSize` asks for three names, and best of all for them in a row."""

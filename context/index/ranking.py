@@ -4,6 +4,8 @@ A score is the logarithm of the odds that a passage or piece answers, up to a co
 """
 
 import math
+from collections.abc import Iterator
+from itertools import islice
 from operator import attrgetter, itemgetter, mul
 from typing import NamedTuple
 
@@ -11,6 +13,7 @@ from msgspec import Struct
 
 from .candidates import candidates
 from .corpus import Corpus
+from .definitions import declares
 from .passage_clues import PassageReader, Reading
 from .passages import CODE, Passage
 from .piece_clues import read_pieces
@@ -23,6 +26,8 @@ from .store import Source
 READ = 36
 CUT = 0.33
 READ_FOR_EACH_KEYWORD = 4
+# So many uses of a name are looked through for its declaration.
+USES = 500
 # The least worth reading, as a share of the best candidate's score.
 WORTH_READING = 0.5
 # How far below the best a passage may score and still be cut, and a piece and still be shown.
@@ -66,9 +71,20 @@ def _effort(query: Query, limit: int) -> int:
     return max(min(READ, wanted), 4 * limit)
 
 
+def _declarations(corpus: Corpus, reader: PassageReader, count: int) -> Iterator[int]:
+    """The index cannot tell the passage that sets a name from its uses, of which `count` are read."""
+    terms = reader.query.terms
+    named = [
+        term.passages for term in terms if len(term.passages) > count and (term.is_code or term.fragments)
+    ]
+    code = corpus.code(min(named, key=len)[:USES]) if named and reader.names else ()
+    return islice((key for key, text in code if any(declares(text, name) for name in reader.names)), 3)
+
+
 def read_passages(corpus: Corpus, reader: PassageReader, limit: int) -> list[Reading]:
     best = candidates(corpus, reader.query.terms, _effort(reader.query, limit))
     keys = [key for key, score in best if score >= WORTH_READING * best[0][1]]
+    keys += [key for key in _declarations(corpus, reader, len(keys)) if key not in keys]
     passages, sources = corpus.passages(keys), list(map(corpus.source_of, keys))
     headings = {passage.title for passage in passages} | {source.label for source in sources}
     # Names in prose matter less, and wait for the passages that are cut.

@@ -10,6 +10,12 @@ from .terms import INFLECTED, RELATED, Term
 _RARITY = 2.4
 # Where the sources are known to be related, a passage with this share of the query's weight is enough.
 _ENOUGH_IF_LENIENT = 0.12
+# These shares are enough anywhere, from one term or from more. The score says little where every passage has
+# the words, as in a log, or where there is one page.
+_ENOUGH = 0.7
+_ENOUGH_FROM_SEVERAL = 0.58
+# From this many passages on, a word's absence is as telling as it gets.
+_LARGE = 10_000
 
 
 class Evidence(NamedTuple):
@@ -20,15 +26,22 @@ class Evidence(NamedTuple):
     # The largest share that one passage holds, and how many terms that passage has in their own words.
     covered: float
     firm_terms: float
+    has_several: float
     # The shares that the corpus says only in other words, not at all, or in another spelling.
     reworded: float
     absent: float
     guessed: float
     # The larger the corpus, the more it says that a word is missing.
     reworded_by_size: float
+    # It has an acronym, or a name of several parts, that was typed as one.
+    has_acronym: float
     has_name: float
     terms: float
     corpus_size: float
+
+    @property
+    def is_close_match(self) -> bool:
+        return bool(self.has_name) or self.covered >= (_ENOUGH_FROM_SEVERAL if self.has_several else _ENOUGH)
 
     @property
     def is_partial_match(self) -> bool:
@@ -38,7 +51,10 @@ class Evidence(NamedTuple):
 def evidence(terms: list[Term], passages: list[int], best_score: float, corpus_size: int) -> Evidence:
     """`passages` are given by the terms found in each."""
     needed = {number: term for number, term in enumerate(terms) if not term.bonus} or dict(enumerate(terms))
-    rarities = {number: term.weight**_RARITY for number, term in needed.items()}
+    absence = min(1, max(0.3, math.log(corpus_size + 1, _LARGE)))
+    rarities = {
+        number: term.weight**_RARITY * (1 if term.count else absence) for number, term in needed.items()
+    }
     total = sum(term.weight for term in needed.values())
 
     def covered(found: int) -> float:
@@ -54,11 +70,13 @@ def evidence(terms: list[Term], passages: list[int], best_score: float, corpus_s
         best_score,
         covered(fullest) / sum(rarities.values()),
         math.log1p(len(firm)),
+        sum(strength_in(fullest, number) > RELATED for number in needed) > 1,
         reworded,
         sum(term.weight for term in needed.values() if not term.count) / total,
         sum(term.weight for term in needed.values() if term.guess) / total,
         reworded * size,
-        any(term.is_code for term in firm),
+        any(term.is_code and not term.fragments for term in firm),
+        any(term.is_code and bool(term.fragments) for term in firm),
         math.log(len(needed)),
         size,
     )

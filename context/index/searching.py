@@ -32,7 +32,9 @@ def _answer(corpus: Corpus, text: str, arguments: Search, budget: int, *, is_nar
         return NO_MATCH
     matches, evidence = ranked
     # Whoever names the sources knows that they are related, and wants their best part.
-    if not (MODEL.is_answered(evidence) or (is_narrowed and evidence.is_partial_match)):
+    if not (
+        evidence.is_close_match or MODEL.is_answered(evidence) or (is_narrowed and evidence.is_partial_match)
+    ):
         return NO_MATCH
     guesses = ", ".join(term.guess for term in query.terms if term.guess)
     note = clip(f"Spelling taken as: {guesses}", _ECHO_BYTES) + "\n" if guesses else ""
@@ -68,10 +70,12 @@ def _is_named(part: str, label: str, origin: str) -> bool:
     return part in label.casefold() or (len(part) > 8 and origin.casefold().startswith(part))
 
 
-def _attempt(arguments: Search, index: Path, own: Path | None, budget: int) -> tuple[str, list[str]]:
+def _attempt(
+    arguments: Search, index: Path, own: Path | None, budget: int, call: Call
+) -> tuple[str, list[str]]:
     """The reply, and the files that have changed since they were indexed."""
     with reading(index) as project, reading(own) if own else nullcontext() as thread:
-        corpus = Corpus(project, thread)
+        corpus = Corpus(project, thread, call.check_cancelled)
         reply = _reply(corpus, arguments, budget)
         return reply, [*freshness.sweep(index, project), *freshness.changed(corpus.sources_read())]
 
@@ -80,16 +84,16 @@ def search(arguments: Search, call: Call, budget: int = MAX_REPLY_BYTES) -> str:
     """Search everything that this call may read. The reply is at most `budget` bytes."""
     catch_up_with_journal(call)
     index, own = project_index(call), thread_index(call) if call.thread else None
-    reply, stale = _attempt(arguments, index, own, budget)
+    reply, stale = _attempt(arguments, index, own, budget, call)
     if stale:
         freshness.update(call, stale)
-        reply, _ = _attempt(arguments, index, own, budget)
+        reply, _ = _attempt(arguments, index, own, budget, call)
     return reply
 
 
 def search_output(call: Call, queries: list[str], labels: Collection[str], budget: int) -> str:
     """Search only these sources of the thread's own index. The reply is at most `budget` bytes."""
     with reading(thread_index(call)) as db:
-        corpus = Corpus(None, db)
+        corpus = Corpus(None, db, call.check_cancelled)
         corpus.keep_labels(map(storable, labels))
         return _answers(corpus, Search(queries), budget, is_narrowed=True)

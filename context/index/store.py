@@ -23,6 +23,8 @@ Kind = Literal["text", "file", "page", "output", "journal"]
 Outcome = Literal["added", "updated", "unchanged"]
 
 _BATCH = 400
+_ADD_WORDS = "INSERT INTO words (rowid, body) VALUES (?, ?)"
+_FORGET_WORDS = "INSERT INTO words (words, rowid, body) VALUES ('delete', ?, ?)"
 _SUFFIXES = lazy(r"(\.[A-Za-z]{1,4}){1,2}$")
 
 
@@ -109,18 +111,26 @@ def _word_rows(label: str, rows: list[tuple[int, str, str]]) -> list[tuple[int, 
     ]
 
 
+def _present_words(db: sqlite3.Connection, statement: str, source: Source) -> None:
+    rows = db.execute(
+        "SELECT id, title, text FROM passages WHERE id BETWEEN ? AND ?", (source.first, source.last)
+    )
+    while batch := rows.fetchmany(_BATCH):
+        db.executemany(statement, _word_rows(source.label, batch))
+
+
 def remove(db: sqlite3.Connection, source: Source) -> None:
     span = (source.first, source.last)
     size = source.last - source.first + 1
-    if size == counter(db, "passages"):
-        db.execute("INSERT INTO words (words) VALUES ('delete-all')")
-    else:
-        rows = db.execute("SELECT id, title, text FROM passages WHERE id BETWEEN ? AND ?", span)
-        forget = "INSERT INTO words (words, rowid, body) VALUES ('delete', ?, ?)"
-        while batch := rows.fetchmany(_BATCH):
-            db.executemany(forget, _word_rows(source.label, batch))
-    db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", span)
     db.execute("DELETE FROM sources WHERE label = ?", (source.label,))
+    # Forgetting words takes as much time and disk as adding them, so present whichever are fewer.
+    if 2 * size > counter(db, "passages"):
+        db.execute("INSERT INTO words (words) VALUES ('delete-all')")
+        for other in select(db, "1 ORDER BY last"):
+            _present_words(db, _ADD_WORDS, other)
+    else:
+        _present_words(db, _FORGET_WORDS, source)
+    db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", span)
     count_up(db, "passages", -size)
     if source.first < counter(db, "listed"):
         db.execute("INSERT INTO gaps VALUES (?, ?)", span)
@@ -137,7 +147,7 @@ def _add_passages(
     ]:
         db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", batch)
         rows = _word_rows(document.label, [(row[0], row[4], row[5]) for row in batch])
-        db.executemany("INSERT INTO words (rowid, body) VALUES (?, ?)", rows)
+        db.executemany(_ADD_WORDS, rows)
         number += len(batch)
         advance(batch[-1][1])
     count_up(db, "next passage", number - first)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from operator import add
 
 from .corpus import Corpus
-from .language import ENGLISH, ITALIAN, inflections, stems
+from .language import ENGLISH, ITALIAN, english_forms, inflections, stems
 from .thesaurus import NO_ENTRY, Entry, entry
 from .word_lists import Family
 from .words import TITLE_MARK
@@ -69,7 +69,7 @@ def _same_stem(corpus: Corpus, word: str, language: str) -> list[str]:
     start = start[:-1] if start.endswith(("e", "y")) else start
     if len(start) < 4 and language == ENGLISH:
         # Too many words start so. A few look-ups are quicker than reading them all.
-        others = list(corpus.known({word, *inflections(stem, language), *inflections(word, language)}))
+        others = list(corpus.known(english_forms(word)))
     else:
         others = list(corpus.words_starting(start or word))
     return [other for other, its in zip(others, stems(others, language), strict=True) if its == stem]
@@ -114,10 +114,12 @@ def _stand_ins(corpus: Corpus, word: str, count: int, synonyms: list[str], langu
     """What the index has of a word's synonyms and completions, with the number of passages of each."""
     sought = synonyms[:SOUGHT] if count else synonyms
     listed = {each: family for each in sought if language == ENGLISH and (family := corpus.family(each))}
-    rest = _inflected([each for each in sought if each not in listed], language)
-    words = (corpus.known(rest) if rest else {}) | (
-        _completions(corpus, word, count > 0) if count < _COMPLETE else {}
-    )
+    rest = [each for each in sought if each not in listed]
+    # Where synonyms are all that there is, their derived forms are worth finding too.
+    derived = [] if count else [form for each in rest for form in _indexed_forms(corpus, each, language)]
+    words = corpus.known([*_inflected(rest, language), *derived]) if rest else {}
+    if count < _COMPLETE:
+        words |= _completions(corpus, word, count > 0)
     return [*words.items(), *((family, family.size) for family in listed.values())]
 
 

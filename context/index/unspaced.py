@@ -40,7 +40,8 @@ def _term(corpus: Corpus, run: str, share: float = 1.0, *, head: str = "", bonus
     """`head` is its entry in the thesaurus, if that is spelled otherwise."""
     passages = corpus.holding([_phrase(run)])
     synonyms, related = ([], []) if bonus else exact_entry(head or run, UNSPACED)
-    sought = synonyms[:SOUGHT]
+    synonyms = list(dict.fromkeys(word.rstrip("ー") for word in synonyms))
+    sought = synonyms[:SOUGHT] if passages else synonyms
     others = sum(corpus.known(sought).values()) if sought else 0
     term = Term(corpus, passages, share, others=others, bonus=bonus)
     for word, strength in (dict.fromkeys(related, RELATED) | dict.fromkeys(synonyms, SYNONYM)).items():
@@ -53,7 +54,8 @@ def _term(corpus: Corpus, run: str, share: float = 1.0, *, head: str = "", bonus
 def _loanwords(corpus: Corpus, typed: str) -> list[Term]:
     """Katakana spells words of any length and strings them together. A final long vowel is optional."""
     run = typed.rstrip("ー") or typed
-    if not any(exact_entry(typed, UNSPACED)):
+    head = max((typed, run, f"{run}ー"), key=lambda spelling: any(exact_entry(spelling, UNSPACED)))
+    if not any(exact_entry(head, UNSPACED)):
         for cut in range(2, len(run) - 1):
             halves = run[:cut], run[cut:]
             if run[cut] not in _NEVER_FIRST and all(_is_loanword(corpus, half, run) for half in halves):
@@ -61,7 +63,7 @@ def _loanwords(corpus: Corpus, typed: str) -> list[Term]:
                     *(_term(corpus, half.rstrip("ー"), head=half) for half in halves),
                     _term(corpus, run, LIGHT, bonus=True),
                 ]
-    return [_term(corpus, run, head=typed)]
+    return [_term(corpus, run, head=head)]
 
 
 def _is_loanword(corpus: Corpus, half: str, whole: str) -> bool:

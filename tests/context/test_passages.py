@@ -99,6 +99,11 @@ def test_a_chapter_holds_its_numbered_sections_and_ends_those_before(chapter):
     assert titles(text, "book.txt") == ["Piers", "Boats", "Boats > Oars", "Boats > Oars > Blades"]
 
 
+def test_a_sentence_that_mentions_a_chapter_is_no_heading():
+    text = "# Setup\n\nThe details are in\nChapter 3. Then restart the server.\n\n# Use\n\nRow.\n"
+    assert titles(text, "a.md") == ["Setup", "Use"]
+
+
 def test_an_asciidoc_option_is_titled_by_its_first_spelling_until_its_text_ends():
     text = "OPTIONS\n-------\n-f::\n--force::\n\tGo on.\n\n--depth=<n>::\n\tHow far.\n\nOf all options.\n"
     assert titles(text, "a.txt") == ["OPTIONS", "OPTIONS > -f", "OPTIONS > --depth", "OPTIONS"]
@@ -122,6 +127,7 @@ def test_an_asciidoc_listing_is_no_heading(listing):
         "-----\nBoats\n-----\n",
         "-------\n Boats\n-------\n",
         "===========\n   Boats\n===========\n",
+        "-----------\n   Boats\n-----------\n",
     ],
 )
 def test_a_title_between_two_rules_is_a_heading(heading):

@@ -12,6 +12,7 @@ from hookrig.context.index.language import ENGLISH, ITALIAN, UNSPACED
 from hookrig.context.index.limits import BYTES_PER_HIT, MAX_REPLY_BYTES
 from hookrig.context.index.searching import search_output
 from hookrig.context.index.thread import index_output
+from hookrig.context.index.words import words
 
 MANUALS = {
     ENGLISH: [
@@ -71,11 +72,13 @@ def add_manual(project, language):
         (ITALIAN, "come posso cancellare una cartella?", 0),
         (ITALIAN, "il server viene avviato in secondo piano?", 1),
         (ITALIAN, "il filtro accetta una espressione regolare?", 2),
+        (ITALIAN, "cartella", 0),
         ("chinese", "怎么移除文件夹？", 0),
         ("chinese", "文件夹", 0),
         ("chinese", "数据库什么时候备份", 1),
         ("chinese", "默认端口是多少？", 2),
         ("japanese", "フォルダを消すには？", 0),
+        ("japanese", "フォルダー", 0),
         ("japanese", "データベースバックアップ", 1),
         ("japanese", "サーバーの起動方法", 2),
     ],
@@ -111,6 +114,9 @@ def test_a_word_of_the_thesaurus_is_no_typo(project):
         ("how many requests can I make?", "100 requests"),
         ("installation", "pip install acme"),
         ("token", "ACME_TOKEN"),
+        ("which Python version is required?", "Python 3.10"),
+        ("maximum upload size", "5 MB"),
+        ("auth", "authenticate"),
     ],
 )
 def test_one_short_page_answers_a_fair_question(project, query, answer):
@@ -130,7 +136,14 @@ def test_a_short_log_answers_in_its_batch_and_afterwards(project, query, answer)
     assert answer in project.search(query)
 
 
-@pytest.mark.parametrize("query", ["MAX_RETRIES", "max retries"])
+@pytest.mark.parametrize("query", ["request", "retrying upload"])
+def test_words_that_fill_a_log_are_found_in_it(project, query):
+    log = "".join(f"INFO request {n} completed\nWARN retrying upload of chunk {n}\n" for n in range(20_000))
+    project.index(content=log, source="app.log")
+    assert query in project.search(query)
+
+
+@pytest.mark.parametrize("query", ["MAX_RETRIES", "where is MAX_RETRIES defined?", "max retries"])
 @pytest.mark.parametrize(
     ("suffix", "definition", "use"),
     [
@@ -140,7 +153,7 @@ def test_a_short_log_answers_in_its_batch_and_afterwards(project, query, answer)
     ],
     ids=["py", "c", "ts"],
 )
-@pytest.mark.parametrize("uses", [8])
+@pytest.mark.parametrize("uses", [8, 60])
 def test_a_constants_definition_is_found_among_its_uses(project, suffix, definition, use, query, uses):
     files = {f"a{n}.{suffix}": use.format(n=n) for n in range(uses)}
     project.add(files | {f"values.{suffix}": f"{definition}\n"})
@@ -209,6 +222,13 @@ def test_a_table_is_sorted_and_has_each_head_once(table):
 def test_each_line_of_a_table_is_well_formed(table):
     form = re.compile(r"[^\W_]+(_[^\W_]+)?:( \w+)*( \|( \w+)+)?")
     assert [line for line in table if not form.fullmatch(line) or line.endswith(":")] == []
+
+
+def test_a_table_spells_words_as_the_index_does(table):
+    # A capital, an accent or an underscore would keep a word from ever matching.
+    used = {word for line in table for word in re.findall(r"\w+", line.partition(":")[2])}
+    heads = {word for line in table for word in line.partition(":")[0].split("_")}
+    assert sorted(word for word in used | heads if words(word) != [word]) == []
 
 
 def test_every_entry_of_a_table_can_be_looked_up(table, language):

@@ -171,7 +171,10 @@ def test_a_listed_word_is_found_in_titles_and_through_synonyms_and_filters(proje
     ("word", "form"),
     [
         ("paddle", "paddling"),
+        ("lanterns", "lantern"),
         ("copy", "copies"),
+        ("copy", "copied"),
+        ("paddled", "paddling"),
     ],
 )
 def test_a_form_that_came_after_the_lists_is_found(project, small_limits, word, form, in_thread):
