@@ -5,7 +5,10 @@ import re
 import shutil
 import time
 from functools import partial
+from itertools import islice
+from statistics import median
 
+from search_corpora import harder_queries
 from timing import WrongReply, interleave
 from workloads import MB, documentation, documentation_site, python_docs
 
@@ -54,6 +57,7 @@ TYPOS = {
     "semaphor aquire": "semaphore|acquire",
     "decorater wraper": "decorator|wrapper",
 }
+LONGER = {"keywords": "keywords", "questions": "question"}
 PAGES = {"108 kB": "library/json.html", "755 kB": "library/os.html", "2.6 MB": "contents.html"}
 
 
@@ -90,6 +94,12 @@ def index_text(bench, text):
     return {"ms": ms, "sides": [sides[side] for side in both]}
 
 
+def labelled(category):
+    """Queries that were written to measure quality. Any reply will do."""
+    queries = (each for each in harder_queries() if (each.corpus, each.category) == ("python-docs", category))
+    return {query.text: "" for query in islice(queries, 30)}
+
+
 def ask(queries, server, number):
     query, word = list(queries.items())[number % len(queries)]
     reply = server.search(query)
@@ -106,14 +116,19 @@ def search(bench, sides):
         with side.server() as server:
             return ask(KEYWORDS, server, number)
 
+    kinds = {"keywords": (KEYWORDS, 5), "questions": (QUESTIONS, 5), "typos": (TYPOS, 2)}
+    kinds |= {f"longer {kind}": (labelled(category), None) for kind, category in LONGER.items()}
+    medians = {kind: [] for kind in kinds}
+    # A server remembers its look-ups, so each pass gets new ones.
+    for _ in range(1 if bench.quick else 5):
+        with bench.servers(sides) as servers:
+            for kind, (queries, _) in kinds.items():
+                medians[kind].append(
+                    interleave(len(queries), *(partial(ask, queries, each) for each in servers))
+                )
+    for kind, (_, target) in kinds.items():
+        bench.ratio(f"ctx_search: 11 MB, {kind}", *map(median, zip(*medians[kind], strict=True)), target)
     with bench.servers(sides) as servers:
-        for kind, queries, target in (
-            ("keywords", KEYWORDS, 5),
-            ("questions", QUESTIONS, 5),
-            ("typos", TYPOS, 2),
-        ):
-            medians = interleave(len(queries), *(partial(ask, queries, server) for server in servers))
-            bench.ratio(f"ctx_search: 11 MB, {kind}", *medians, target)
         bench.race("ctx_search: 11 MB, no match", 12, unrelated, servers, 2)
     bench.race("ctx_search: 11 MB, first call of a new server", 8, first, sides)
 
