@@ -6,6 +6,7 @@ A passage is known by a key: its id, plus `_SPAN` if it is the thread's.
 from array import array
 from bisect import bisect, bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import islice
 
 import msgspec
 
@@ -180,10 +181,11 @@ class Corpus:
                 }
         return [found[key] for key in keys]
 
-    def code(self, keys: Iterable[int]) -> Iterator[tuple[int, str]]:
-        """Those of the project's passages that are code, with their texts."""
+    def code(self, keys: Sequence[int], most: int) -> Iterator[tuple[int, str]]:
+        """Of the first `most` keys that may be returned, the project's code, with its text."""
+        wanted = islice((key for key in keys if self.allowed is None or key in self.allowed), most)
         query = f"SELECT id, text FROM passages WHERE id {_IN_LIST} AND content = {CODE}"
-        return self._indexes[0].execute(query, (_as_list(keys),)) if 0 in self._indexes else iter(())
+        return self._indexes[0].execute(query, (_as_list(wanted),)) if 0 in self._indexes else iter(())
 
     def sources_read(self) -> list[Source]:
         return list(self._sources.values())

@@ -77,7 +77,7 @@ def _declarations(corpus: Corpus, reader: PassageReader, count: int) -> Iterator
     named = [
         term.passages for term in terms if len(term.passages) > count and (term.is_code or term.fragments)
     ]
-    code = corpus.code(min(named, key=len)[:USES]) if named and reader.names else ()
+    code = corpus.code(min(named, key=len), USES) if named and reader.names else ()
     return islice((key for key, text in code if any(declares(text, name) for name in reader.names)), 3)
 
 

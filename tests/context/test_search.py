@@ -181,6 +181,13 @@ def test_source_filters_by_part_of_a_label_in_any_case(project):
     assert "No source's label" in project.search("lantern", source="absent")
 
 
+def test_source_also_filters_the_place_that_sets_a_name(project):
+    uses = {f"app/a{n}.py": f"def step{n}(tries):\n    return tries < MAX_RETRIES\n" for n in range(30)}
+    project.add(uses | {"lib/values.py": "MAX_RETRIES = 7\n"})
+    assert "lib/values.py" in project.labels("MAX_RETRIES")
+    assert [label[:4] for label in project.labels("MAX_RETRIES", source="app/")] == ["app/"] * 3
+
+
 def test_content_type_separates_code_from_the_prose_around_it(ferry):
     code, prose = (ferry.search("knots", content_type=kind) for kind in ("code", "prose"))
     assert "ferry forecast" in code and "wind exceeds" not in code
