@@ -15,7 +15,7 @@ from .errors import HarnessError
 from .normalise import normalise
 from .results import Result, Status
 from .rig import Rig
-from .sandbox import KNOWN_LAYOUTS
+from .sandbox import find_layout
 from .scenario import Source, Trigger
 
 ACTIONS = (
@@ -96,7 +96,7 @@ class CaseFile(pytest.Module):
                 if hasattr(module, name):
                     raise ValueError(f"two cases are called {case.name!r}; rename one")
                 setattr(module, name, _test_function(name, case, cases, self.path.parent))
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, HarnessError) as error:
             raise self.CollectError(f"{self.path.name}: {error}") from error
         return module
 
@@ -117,10 +117,8 @@ def _validate(case: Case, cases: Cases) -> None:
                 f"case {case.name!r} has an empty `expect`; fill it, or remove it for a snapshot"
             )
     layouts = case.layouts or cases.layouts
-    if isinstance(layouts, list) and (unknown := set(layouts) - KNOWN_LAYOUTS.keys()):
-        raise ValueError(
-            f"there is no layout called {unknown.pop()!r}; choose from {', '.join(KNOWN_LAYOUTS)}"
-        )
+    for name in layouts if isinstance(layouts, list) else ():
+        find_layout(name)
 
 
 def _test_function(name: str, case: Case, cases: Cases, folder: Path) -> Callable[..., None]:

@@ -65,14 +65,10 @@ def inflections(word: str, language: str) -> list[str]:
     )
     root += word[-1] * doubles
     noun = [f"{root}ion"] if root.endswith("t") and not doubles else []
-    plural = (
-        f"{word[:-1]}ies"
-        if word[-1] in "yi" and word[-2:-1] not in "aeou"
-        else f"{word}es"
-        if word[-1] in "sxh"
-        else f"{word}s"
-    )
-    past = f"{word[:-1]}ied" if plural.endswith("ies") else f"{root}ed"
+    if word[-1] in "yi" and word[-2:-1] not in "aeou":
+        plural, past = f"{word[:-1]}ies", f"{word[:-1]}ied"
+    else:
+        plural, past = f"{word}es" if word[-1] in "sxh" else f"{word}s", f"{root}ed"
     return [word, plural, past, f"{root}ing", *noun]
 
 

@@ -56,21 +56,15 @@ class Matcher:
             self._fragments += [(each.encode(), bits[strength]) for each, strength in term.fragments.items()]
             if term.literal:
                 self._literals.append((term.literal.lower(), bits[EXACT]))
-        self._vocabulary = set(self.masks)
 
     def learn_names(self, texts: Iterable[str]) -> None:
         """From now on, find terms inside the camelCase names of these texts too."""
         for name in set(humped_names(" ".join(map(plain, texts)).encode())):
             if mask := self.find(name_parts(name).decode()):
                 self.masks[name.lower()] = self.masks.get(name.lower(), 0) | mask
-                self._vocabulary.add(name.lower())
 
     def find(self, text: str) -> int:
-        words = encoded_words(text)
-        found = self._in_runs(text, words) if self._fragments or self._literals else 0
-        for word in self._vocabulary.intersection(words):
-            found |= self.masks[word]
-        return found
+        return self.find_each(text)[0]
 
     def find_each(self, text: str) -> tuple[int, int, int, list[bytes]]:
         """The terms in the text, those in it more than once, how many words are terms, and its words."""

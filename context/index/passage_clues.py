@@ -84,11 +84,7 @@ class PassageReader:
         self._in_heading = lru_cache(None)(self.matcher.find)
         # Words typed apart may be a constant's.
         self.names = list(filter(None, [*query.identifiers, "_".join(query.identifiers).upper()]))
-        self._as_code = sum(
-            mask_of(number, EXACT)
-            for number, term in enumerate(query.terms)
-            if term.is_code and term.fragments
-        )
+        self._as_code = sum(mask_of(number, EXACT) for number, term in enumerate(query.terms) if term.is_name)
         self._symbols = query.literals
         self._spreads = [
             (term.passages, weights[number], mask_of(number, INFLECTED) ^ mask_of(number, SYNONYM))
@@ -103,8 +99,7 @@ class PassageReader:
 
     def read(self, key: int, passage: Passage, source: Source) -> Reading:
         weights, text = self.weights, passage.text
-        above, _, last = passage.title.rpartition(TITLE_SEPARATOR)
-        name = last.partition("(")[0]
+        above, name = passage.title.rpartition(TITLE_SEPARATOR)[0], passage.name
         about, label_length, is_test = _read_label(source.label)
         in_label, in_name = self._in_heading(about), self._in_heading(name)
         in_heading = in_label | in_name | self._in_heading(above)

@@ -75,8 +75,8 @@ def evidence(terms: list[Term], passages: list[int], best_score: float, corpus_s
         sum(term.weight for term in needed.values() if not term.count) / total,
         sum(term.weight for term in needed.values() if term.guess) / total,
         reworded * size,
-        any(term.is_code and not term.fragments for term in firm),
-        any(term.is_code and bool(term.fragments) for term in firm),
+        any(term.is_code and not term.is_name for term in firm),
+        any(term.is_name for term in firm),
         math.log(len(needed)),
         size,
     )

@@ -5,7 +5,6 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -89,7 +88,6 @@ def storable(text: str) -> str:
     return text
 
 
-@lru_cache(256)
 def topic(label: str) -> str:
     """The part of a label that says what the source is about: `email/utils` for `lib/email/utils.py`."""
     return _SUFFIXES.sub("", "/".join(label.split("/")[-2:]))

@@ -61,6 +61,11 @@ class Term:
         # The index or the thesaurus has it, so it is no typo.
         self.is_known = True
 
+    @property
+    def is_name(self) -> bool:
+        """Whether it was typed as an identifier of several parts."""
+        return self.is_code and bool(self.fragments)
+
 
 def _same_stem(corpus: Corpus, word: str, language: str) -> list[str]:
     (stem,) = stems([word], language)
