@@ -20,7 +20,7 @@ from .codex_confinement import (
     require_confinement,
 )
 from .codex_items import call_item, idle_call, item_text, spawn_item, texts_for_model
-from .errors import HarnessError, LostReport
+from .errors import HarnessError
 from .model_server import Item, ModelRequest, ModelServer, assistant_message
 from .results import Entry, HookRun, Step
 from .rpc import Message
@@ -43,8 +43,8 @@ class _Thread:
     seen: list[Item] = field(default_factory=list)
     turn: str = ""
     busy: bool = False
-    # How many SessionEnd hooks Codex will run. Its announcements of them can be lost like their reports.
-    ending_hooks: int = 0
+    # The places of the SessionEnd hooks that Codex will run. Its announcements can be lost like its reports.
+    ending_hooks: list[int] = field(default_factory=list)
     ephemeral: bool = False
     archived: bool = False
 
@@ -101,7 +101,7 @@ class CodexEngine:
         }
         thread: str = reply["thread"]["id"]
         seen = self._threads[origin].seen if origin else []
-        ending_hooks = sum(map(self._runs_at_the_end, hooks))
+        ending_hooks = [hook["displayOrder"] for hook in hooks if self._runs_at_the_end(hook)]
         self._threads[thread] = _Thread(labels, seen=seen, ephemeral=ephemeral, ending_hooks=ending_hooks)
         return thread
 
@@ -166,10 +166,11 @@ class CodexEngine:
         self._wait(lambda: state.archived)
         # The reports race with the closing of the thread: they can come after it, or never.
         with suppress(HarnessError):
-            self._wait(lambda: len(state.runs) >= state.ending_hooks, LATE_REPORT_SECONDS)
+            self._wait(lambda: len(state.runs) >= len(state.ending_hooks), LATE_REPORT_SECONDS)
+        reported = {run["displayOrder"] for run in state.runs}
         step = self._settle(thread)
-        if len(step.runs) < state.ending_hooks:
-            raise LostReport("Codex closed the thread before it reported its SessionEnd hooks; run it again")
+        lost = [state.labels[place] for place in state.ending_hooks if place not in reported]
+        step.runs += [HookRun("SessionEnd", command, "unreported", [], 0) for command in lost]
         return step
 
     def release(self, thread: str) -> None:

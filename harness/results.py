@@ -13,6 +13,8 @@ from .sandbox import Sandbox
 MAX_REPORTED = 4000
 
 Status = Literal["completed", "failed", "blocked", "stopped"]
+# A SessionEnd hook that the real Codex ran, closing the thread before it said how the hook ended.
+Unreported = Literal["unreported"]
 Kind = Literal["context", "warning", "feedback", "stop", "error"]
 
 
@@ -29,7 +31,7 @@ class HookRun:
 
     event: str
     command: str
-    status: Status
+    status: Status | Unreported
     entries: list[Entry]
     duration_ms: float
     # Codex reports neither of these, so they are None under the Codex engine.

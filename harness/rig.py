@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
@@ -204,7 +203,10 @@ class Rig:
         """The user closes the thread."""
         thread = self._thread_with_history()
         self._ended.append(self._threads.pop().id)
-        return self._take(lambda: self._engine.end(thread.id), moves_turn=False)
+        result = self._take(lambda: self._engine.end(thread.id), moves_turn=False)
+        if any(run.status == "unreported" for run in result.runs):
+            raise LostReport("Codex closed the thread before it reported its SessionEnd hooks; run it again")
+        return result
 
     def send(self, payload: str | Path | Mapping[str, Any] | bytes, *, event: str | None = None) -> Result:
         """Feed hooks one payload: a recorded one by name, a file, a document, or raw bytes for `event`."""
@@ -269,8 +271,7 @@ class Rig:
             self._ended.remove(thread)
         elif must_be_closed:
             self._finish_turn()
-            with suppress(LostReport):
-                self._take(lambda: self._engine.end(thread), moves_turn=False)
+            self._take(lambda: self._engine.end(thread), moves_turn=False)
         return thread
 
     def _prompt(self, text: str, asks: bool) -> Result:

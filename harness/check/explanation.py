@@ -10,7 +10,7 @@ from ..isolation.strays import command_lines, find_strays, lasting_strays
 from ..isolation.watch import Activity
 from ..isolation.worker import Progress
 from ..isolation.workspace import Workspace
-from ..results import Kind, Status
+from ..results import Kind, Status, Unreported
 from ..rules import RULES, Severity
 from .failures import diagnose
 from .foreign import misread_payloads
@@ -43,7 +43,7 @@ class Remark:
 class ExplainedRun:
     event: str
     command: str
-    status: Status
+    status: Status | Unreported
     entries: list[Said]
     duration_ms: float
     # Whether the handler is async, so that Codex does not wait for it.

@@ -310,8 +310,8 @@ def test_text_that_codex_could_never_send_is_refused(hookrig):
         hookrig.shell("cat latin1.txt", output=b"citt\xe0".decode(errors="surrogateescape"))
 
 
-@pytest.mark.hookrig(engine="codex")
-def test_a_lost_session_end_report_is_not_taken_for_no_hook(hookrig, monkeypatch):
+@pytest.fixture
+def reports_lost(monkeypatch):
     deliver = RpcProcess._deliver
 
     def lose_reports(self, message):
@@ -319,8 +319,19 @@ def test_a_lost_session_end_report_is_not_taken_for_no_hook(hookrig, monkeypatch
             deliver(self, message)
 
     monkeypatch.setattr(RpcProcess, "_deliver", lose_reports)
+
+
+@pytest.mark.hookrig(engine="codex")
+def test_a_lost_session_end_report_is_not_taken_for_no_hook(hookrig, reports_lost):
     with pytest.raises(HarnessError, match="before it reported its SessionEnd hooks"):
         hookrig.load(python_hooks(SessionEnd="")).end()
+    assert [run.status for run in hookrig.history] == ["unreported"]
+
+
+@pytest.mark.hookrig(engine="codex")
+def test_resuming_keeps_the_unreported_end_in_the_history(hookrig, reports_lost):
+    hookrig.load(python_hooks(SessionEnd="")).start("resume")
+    assert [(run.event, run.status) for run in hookrig.history] == [("SessionEnd", "unreported")]
 
 
 @pytest.mark.hookrig(engine="codex")
