@@ -6,20 +6,16 @@ Every pattern starts with a newline, because `re` finds a literal first characte
 import os
 import re
 from collections.abc import Iterator
-from functools import cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from ..patterns import lazy
+from .marks import DEFINITION, MAX_NAME, Mark, with_ends
 
 _CODE_SUFFIXES = """bash bat c cc cfc cfm cjs clj cpp cs css cxx dart el ex exs go gradle groovy h hpp hs ini
 java jl js json jsx kt kts lua m mjs ml php pl pm proto ps1 py pyi pyx r rb rs scala scss sh sql svelte swift
 tf toml ts tsx vue xml yaml yml zig zsh"""
 CODE_SUFFIXES = frozenset(_CODE_SUFFIXES.split())
-PROSE_SUFFIXES = frozenset({"adoc", "markdown", "md", "mdx", "rst"})
-MAX_NAME = 80
-# Definitions rank below every heading, and among themselves by indentation.
-DEFINITION = 10
+PROSE_SUFFIXES = frozenset({"adoc", "markdown", "md", "mdx", "pod", "rst"})
 
 _PROSE = lazy(r"""(?x)\n(?![a-z\n]|[ ]++[^`~.])(?:
         (?P<hashes>\#{1,6})[ ]+(?P<heading>\S.*)
@@ -44,14 +40,6 @@ _CODE = lazy(r"""(?x)\n(?P<indent>[ \t]{0,8}+)(?:
 )""")
 _PREAMBLE = ("@", "#", "//", "/*", "*")
 _CODE_LINE = lazy(r"[;{}]\n|\n[ \t]*(?:def|class|import|from|return|if|for) [^\n]*[:)\w]\n(?<![ ]\w\n)")
-
-
-class Mark(NamedTuple):
-    """A section starts here. Without a name, one ends here and the enclosing section goes on."""
-
-    start: int
-    level: int
-    name: str
 
 
 class Outline(NamedTuple):
@@ -162,22 +150,7 @@ def _prose_outline(text: str) -> Outline:
         elif (fence := match["fence"] or match["rule"]).startswith("`") or fence == "~~~":
             fenced_until = _fence_end(text, fence, text.find("\n", start) + 1 or len(text))
             found.fences.append((start, fenced_until))
-    return Outline(list(_with_ends(text, found.marks)), found.fences)
-
-
-def _with_ends(text: str, marks: list[Mark]) -> Iterator[Mark]:
-    """An entry of a reference manual ends where the text stops being indented below it."""
-    for mark, following in pairwise([*marks, Mark(len(text), 0, "")]):
-        yield mark
-        if mark.level >= DEFINITION and (
-            end := _outdented(mark.level - DEFINITION).search(text, mark.start, following.start)
-        ):
-            yield Mark(end.start() + 2, mark.level, "")
-
-
-@cache
-def _outdented(indent: int) -> re.Pattern[str]:
-    return re.compile(rf"\n\n {{0,{indent}}}+(?!\.\. _)\S")
+    return Outline(list(with_ends(text, found.marks)), found.fences)
 
 
 def outline(text: str, code: bool) -> Outline:

@@ -21,7 +21,7 @@ NEAR = 4
 WIDE = 50
 _SHARE_OF_A_NAME = 0.8
 _LOGS = [math.log1p(count) for count in range(2 * WIDE + 2)]
-_API_ENTRY = lazy(r"\s*+(?:\.\. [\w:]+:: |#+ .*\w\(|-.*::\n)")
+_API_ENTRY = lazy(r"\s*+(?:\.\. [\w:]+:: |#+ .*\w\(|--?\w|=item |\*\S+\*\s)")
 _TESTS = lazy(r"(?<![a-z])(?:tests?|spec)(?![a-z])")
 
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..patterns import lazy
-from .outline import DEFINITION, Mark, is_code, outline
+from .manuals import manual_marks
+from .marks import DEFINITION, Mark
+from .outline import Outline, is_code, outline
 
 # What a passage holds, as bits.
 PROSE = 1
@@ -89,8 +91,9 @@ def _content(piece: str, start: int, fences: Fences) -> int:
 
 def split(text: str, name: str = "") -> Iterator[Passage]:
     """The passages of a text whose lines end in `\\n`. `name` is its file's name, where it has one."""
-    code = is_code(name, text)
-    marks, fences = outline(text, code)
+    manual = manual_marks(text)
+    code = manual is None and is_code(name, text)
+    marks, fences = outline(text, code) if manual is None else Outline(manual, [])
     line = 1
     for start, end, opens, title in _sections(text, marks):
         while start < end:

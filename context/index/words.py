@@ -23,6 +23,8 @@ _BEYOND_ALPHABETS = lazy(r"[^\x00-\u0e00]")
 _NON_ASCII = lazy(r"[^\x00-\x7f]+")
 # Text is wrapped in the middle of such words.
 _WRAPPED = lazy(r"\n(?<=[^\x00-\u0e00]\n)[ \t]*(?=[^\x00-\u0e00])")
+# A man page breaks words at the end of a line, with a hyphen that no keyboard has.
+_HYPHENATED = lazy(r"\u2010\n *")
 _NAME_PART = lazy(rb"[A-Z]+(?=[A-Z][a-z]{2})|[A-Z]*[^A-Z]+|[A-Z]+")
 # A name's second part, in text reduced to `A`, `a` and space. A literal start makes this ten times faster.
 _SHAPE_HUMP = lazy(rb"A(?<=[Aa]A)(?:(?<=aA)|aa)[^ ]*+")
@@ -61,7 +63,9 @@ def _plain_run(match: re.Match[str]) -> str:
 
 def plain(text: str) -> str:
     """The text with what lies outside ASCII stripped of accents, case, width and punctuation."""
-    return text if text.isascii() else _NON_ASCII.sub(_plain_run, _WRAPPED.sub("", text))
+    if text.isascii():
+        return text
+    return _NON_ASCII.sub(_plain_run, _WRAPPED.sub("", _HYPHENATED.sub("", text)))
 
 
 def pairs(run: str) -> list[str]:

@@ -29,7 +29,11 @@ FRAGMENTS = [
         "End. ",
     ),
 ]
-texts = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=20), max_size=40).map("".join)
+FRAGMENTS += ["\n=over\n\n", "=item go\n\n", "=back\n\n", "NAME\n       -a\n", "\t*tag*\n", "=" * 50 + "\n"]
+MAN_PAGE = "FERRY(1)      General Commands Manual      FERRY(1)\n\n"
+openings = st.sampled_from(["", "", "", MAN_PAGE, "=pod\n\n", "*ferry.txt* Help\n"])
+bodies = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=20), max_size=40).map("".join)
+texts = st.tuples(openings, bodies).map("".join)
 names = st.sampled_from(["", "a.md", "a.py", "a.c"])
 
 
@@ -132,6 +136,32 @@ def test_an_asciidoc_listing_is_no_heading(listing):
 )
 def test_a_title_between_two_rules_is_a_heading(heading):
     assert titles(f"Before.\n\n{heading}\nText.\n", "a.rst") == ["", "Boats"]
+
+
+def test_a_man_page_is_titled_by_its_sections_and_long_options():
+    text = f"{MAN_PAGE}OPTIONS\n   Loading\n       Before it sails.\n\n"
+    text += "       -c, --cars=COUNT\n              How many.\n\n       -q     Quietly.\n\n"
+    text += "       Berth\n              Where.\n\n       Both may be repeated.\n\nBUGS\n       None.\n"
+    loading = "OPTIONS > Loading"
+    entries = [f"{loading} > {name}" for name in ("--cars", "-q", "Berth")]
+    assert titles(text, "") == ["", "OPTIONS", loading, *entries, loading, "BUGS"]
+
+
+def test_a_word_that_a_man_page_breaks_is_whole_again():
+    assert words("the ex\u2010\n       pression, well-\nknown") == ["the", "expression", "well", "known"]
+
+
+def test_pod_is_prose_titled_by_its_headings_and_named_items():
+    text = "=pod\n\n=head1 The C<Ferry> class\n\n=over\n\n=item sail PORT\nX<sail>\n\n    sail($to);\n\n"
+    text += "=over\n\n=item *\n\n    moor();\n\n=back\n\n=back\n"
+    heading, entry = "The Ferry class", "The Ferry class > sail"
+    assert titles(text, "ferry") == ["", heading, entry, entry, heading]
+    assert {passage.content for passage in split(text, "ferry")} == {PROSE}
+
+
+def test_vim_help_is_titled_by_its_chapters_and_first_tags():
+    text = f"*ferry.txt*\tHelp\n\n{'=' * 78}\n1. Sailing\t\t*sailing*\n\n\t\t*:Sail* *:S*\n:Sail\tLeave.\n"
+    assert titles(text, "ferry.txt") == ["", "Sailing", "Sailing > :Sail"]
 
 
 def test_a_joined_document_is_no_part_of_the_one_before():
