@@ -1,70 +1,129 @@
-"""The first step of ranking: order passages by the terms that they hold, without reading any."""
+"""The first step of ranking: find the passages that are worth reading, from where the terms are.
 
-from itertools import islice
+Each term gets a lane, with one byte for each passage. Read as integers, the lanes add up in one operation, so
+the only work for each passage in Python is to set its byte.
+"""
 
-from .corpus import Corpus, by_preference
-from .terms import SYNONYM, Term
+import math
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from operator import attrgetter
+from typing import NamedTuple
 
-# What a term earns beyond its weight, where both the text and the title have it.
-TITLE_TOO = 0.5
+from .corpus import BLOCK, THREAD, Corpus
+from .terms import Term, damped_weights
+
+# What a term earns in the title, beside what it earns in the text.
+IN_TITLE = 0.7
 # A term with less than this share of the weight, in more passages than this, is left to the later steps.
 SLIGHT = 0.1
 MANY = 1000
-
-# Passages by their score. Moving whole sets between groups keeps the work on each passage out of Python.
-Groups = dict[float, set[int]]
-
-
-def _holders(corpus: Corpus, term: Term, among: set[int] | None) -> list[tuple[set[int], float]]:
-    """The passages that hold a term, in sets that do not overlap, by what each earns from it."""
-    lists = term.passages, corpus.holding(term.phrases, in_title=True), corpus.holding(term.stand_ins)
-    body, title, weak = (set(keys) if among is None else among.intersection(keys) for keys in lists)
-    weak, both = weak - body - title, title & body
-    body ^= title
-    kinds = [(body, 1.0), (both, 1 + TITLE_TOO), (weak, SYNONYM)]
-    return [(keys, term.weight * strength) for keys, strength in kinds if keys]
-
-
-def _score_of_last(groups: Groups, count: int) -> float:
-    """The score of the passage in place `count`, or 0 if there are fewer."""
-    for score in sorted(groups, reverse=True):
-        count -= len(groups[score])
-        if count <= 0:
-            return score
-    return 0
+# In passages to either side.
+NEAR = 4
+WIDE = 50
+# The least score worth a look, as a share of the best.
+WORTH_A_LOOK = 0.4
+_MOST_LANES = 24
+# No sum may pass 255, though each lane rounds up twice.
+_FULL_SCORE = (255 - 2 * _MOST_LANES) / (1 + IN_TITLE)
+# The log of how many passages around have a term, by how many lack it.
+_NEAR_LOGS, _WIDE_LOGS = (
+    [math.log(count) for count in range(2 * reach + 2, 0, -1)] for reach in (NEAR, WIDE)
+)
 
 
-def _credited(groups: Groups, holders: list[tuple[set[int], float]], floor: float) -> Groups:
-    """The groups once a term's holders have had their gain, less those that stay under the floor."""
-    parts = []
-    for keys, gain in holders:
-        for score, group in groups.items():
-            if shared := group & keys:
-                group -= shared
-                keys -= shared
-                parts.append((score + gain, shared))
-        if gain >= floor:
-            parts.append((gain, keys))
-    merged: Groups = {}
-    for score, group in (*groups.items(), *parts):
-        if group and score >= floor and merged.setdefault(score, group) is not group:
-            merged[score] |= group
-    return merged
+class Promise(NamedTuple):
+    """What the index alone says of a passage. All are weights of terms."""
+
+    held: float
+    # How often the terms that it has, and those that it lacks, are in the passages around it.
+    held_near: float
+    lacking_near: float
+    held_wide: float
+    lacking_wide: float
 
 
-def candidates(corpus: Corpus, terms: list[Term], count: int) -> list[tuple[int, float]]:
-    """The keys of the best passages, with their scores."""
-    groups: Groups = {}
-    left = sum(term.weight for term in terms if term.count)
-    least = SLIGHT * left if corpus.allowed is None else 0
-    for term in sorted(terms, key=lambda term: term.count):
-        left -= term.weight if term.count else 0
-        if term.weight < least and term.count > MANY:
-            continue
-        # A passage is dropped once all the terms to come could not lift it among the best.
-        floor = _score_of_last(groups, count) - left
-        among = set().union(*groups.values()) if floor > term.weight else corpus.allowed
-        groups = _credited(groups, _holders(corpus, term, among), floor)
-    last = _score_of_last(groups, count)
-    scores = sorted((score for score in groups if score >= last), reverse=True)
-    return list(islice(((key, score) for score in scores for key in by_preference(groups[score])), count))
+class _Places:
+    """Each passage's place in a lane. Blocks of keys that hold no passage take no room."""
+
+    def __init__(self, blocks: list[int]) -> None:
+        self._blocks = blocks
+        self._shifts = {block: (block - number) * BLOCK for number, block in enumerate(blocks)}
+        self._unshifted = BLOCK * list(self._shifts.values()).count(0)
+        # The last passage has surroundings too.
+        self.size = BLOCK * len(blocks) + WIDE + 1
+        self.first_of_thread = BLOCK * bisect_left(blocks, THREAD // BLOCK)
+
+    def of(self, keys: Sequence[int]) -> Iterable[int]:
+        """The keys are in order."""
+        if not keys or keys[-1] < self._unshifted:
+            return keys
+        cut, shifts = bisect_left(keys, self._unshifted), self._shifts
+        return chain(keys[:cut], [key - shifts[key // BLOCK] for key in keys[cut:]])
+
+    def key(self, place: int) -> int:
+        return self._blocks[place // BLOCK] * BLOCK + place % BLOCK
+
+
+def _fill(lane: bytearray, places: Iterable[int], value: int) -> bytearray:
+    for place in places:
+        lane[place] = value
+    return lane
+
+
+class Survey:
+    def __init__(self, corpus: Corpus, terms: list[Term]) -> None:
+        self._places = _Places(corpus.blocks())
+        held = sorted((term for term in terms if term.count), key=attrgetter("weight"))[-_MOST_LANES:]
+        if held and corpus.allowed is None:
+            least = min(SLIGHT * sum(term.weight for term in held), held[-1].weight / 2)
+            held = [term for term in held if term.weight >= least or term.count <= MANY]
+        weights = dict(zip(terms, damped_weights(terms), strict=True))
+        self._unit = sum(map(weights.__getitem__, held)) / _FULL_SCORE
+        self._lanes = [(*self._lanes_of(term, weights[term] / self._unit), weights[term]) for term in held]
+        scores = sum(int.from_bytes(lane, "little") for *lanes, _ in self._lanes for lane in lanes)
+        if corpus.allowed is not None:
+            allowed = _fill(bytearray(self._places.size), self._places.of(sorted(corpus.allowed)), 255)
+            scores &= int.from_bytes(allowed, "little")
+        self._scores = scores.to_bytes(self._places.size, "little")
+
+    def _lanes_of(self, term: Term, worth: float) -> tuple[bytearray, bytearray]:
+        """Its lane for texts, and the one for titles."""
+        places = self._places
+        texts, titles = bytearray(places.size), bytearray(places.size)
+        # The better form comes later, and overwrites the others.
+        for strength, in_text, in_title in term.forms:
+            _fill(texts, places.of(in_text), math.ceil(worth * strength))
+            _fill(titles, places.of(in_title), math.ceil(worth * strength * IN_TITLE))
+        return texts, titles
+
+    def _scoring(self, score: int) -> Iterator[int]:
+        """The order among equals: a thread's newest first, then a project's from the top of each text."""
+        scores, divide = self._scores, self._places.first_of_thread
+        place = len(scores)
+        while (place := scores.rfind(score, divide, place)) >= 0:
+            yield place
+        while (place := scores.find(score, place + 1, divide)) >= 0:
+            yield place
+
+    def best(self, count: int) -> list[int]:
+        """The keys of the passages that hold the most."""
+        top = next((score for score in range(255, 0, -1) if score in self._scores), 0)
+        scores = range(top, int(top * WORTH_A_LOOK), -1)
+        return list(map(self._places.key, islice(chain.from_iterable(map(self._scoring, scores)), count)))
+
+    def promise(self, key: int) -> tuple[float, ...]:
+        """Its Promise, as a plain tuple because a search makes many."""
+        (place,) = self._places.of([key])
+        near, wide = max(place - NEAR, 0), max(place - WIDE, 0)
+        near_end, wide_end = near + 2 * NEAR + 1, wide + 2 * WIDE + 1
+        held_near = lacking_near = held_wide = lacking_wide = 0.0
+        for lane, titles, weight in self._lanes:
+            if lane[place] or titles[place]:
+                held_near += weight * _NEAR_LOGS[lane.count(0, near, near_end)]
+                held_wide += weight * _WIDE_LOGS[lane.count(0, wide, wide_end)]
+            else:
+                lacking_near += weight * _NEAR_LOGS[lane.count(0, near, near_end)]
+                lacking_wide += weight * _WIDE_LOGS[lane.count(0, wide, wide_end)]
+        return self._scores[place] * self._unit, held_near, lacking_near, held_wide, lacking_wide

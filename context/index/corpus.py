@@ -1,6 +1,6 @@
 """A project's and a thread's index, read as one, for the length of a search.
 
-A passage is known by a key: its id, plus `_SPAN` if it is the thread's.
+A passage is known by a key: its id, plus `THREAD` if it is the thread's.
 """
 
 from array import array
@@ -18,7 +18,13 @@ from .store import Source
 from .word_lists import ID, Family
 from .words import TITLE_MARK
 
-_SPAN = 1 << 31
+THREAD = 1 << 31
+# In keys.
+BLOCK = 1024
+_BLOCKS = f"""WITH RECURSIVE found(block) AS (SELECT -1 UNION ALL
+        SELECT (SELECT min(id) FROM passages WHERE id >= (block + 1) * {BLOCK}) / {BLOCK}
+        FROM found WHERE block NOT NULL)
+    SELECT block FROM found WHERE block >= 0"""
 _LAST_CHARACTER = "\U0010ffff"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _decode_keys = msgspec.json.Decoder(list[int]).decode
@@ -49,13 +55,6 @@ def _counters(db: Connection | None) -> dict[str, int]:
     return dict(db.look_up("SELECT name, value FROM counters")) if db else {}
 
 
-def by_preference(keys: Iterable[int]) -> list[int]:
-    """The order among equals: a thread's newest first, then a project's from the top of each text."""
-    ordered = sorted(keys)
-    first_of_thread = bisect_left(ordered, _SPAN)
-    return ordered[first_of_thread:][::-1] + ordered[:first_of_thread]
-
-
 class Corpus:
     def __init__(
         self,
@@ -64,19 +63,23 @@ class Corpus:
         check_cancelled: Callable[[], None] = lambda: None,
     ) -> None:
         self._check_cancelled = check_cancelled
-        self._indexes = {base: db for base, db in ((0, project), (_SPAN, thread)) if db}
+        self._indexes = {base: db for base, db in ((0, project), (THREAD, thread)) if db}
         self._vocabulary: dict[str, dict[str, int]] = {}
         self._sources: dict[range, Source] = {}
         counters = _counters(project)
         self.size = counters.get("passages", 0) + _counters(thread).get("passages", 0)
         self._listed = counters.get("listed", 0)
         # The indexes with passages that the lists do not cover, and the first id of those.
-        self._unlisted = {_SPAN: 0} if thread else {}
+        self._unlisted = {THREAD: 0} if thread else {}
         if project and self._listed < counters["next passage"]:
             self._unlisted = {0: self._listed} | self._unlisted
         self._gaps = project.look_up("SELECT * FROM gaps") if project and self._listed else []
         # None while every passage may be returned.
         self.allowed: set[int] | None = None
+
+    @property
+    def has_lists(self) -> bool:
+        return bool(self._listed)
 
     def _keys(self, column: str, rest: str, *values: object) -> list[int]:
         self._check_cancelled()
@@ -84,6 +87,11 @@ class Corpus:
         for base, db in self._indexes.items():
             keys += _keys_in(db, base, column, rest, *values)
         return keys
+
+    def blocks(self) -> list[int]:
+        """The blocks of keys that hold a passage, in order. Removed passages leave their keys unused."""
+        indexes = self._indexes.items()
+        return [base // BLOCK + block for base, db in indexes for (block,) in db.look_up(_BLOCKS)]
 
     def _narrow(self, keys: Iterable[int]) -> None:
         self.allowed = set(keys) if self.allowed is None else self.allowed.intersection(keys)
@@ -174,7 +182,7 @@ class Corpus:
     def passages(self, keys: list[int]) -> list[Passage]:
         found: dict[int, Passage] = {}
         for base, db in self._indexes.items():
-            if numbers := [key - base for key in keys if base <= key < base + _SPAN]:
+            if numbers := [key - base for key in keys if base <= key < base + THREAD]:
                 query = f"SELECT id, line, content, opens, title, text FROM passages WHERE id {_IN_LIST}"
                 found |= {
                     base + row[0]: Passage._make(row[1:]) for row in db.execute(query, (_as_list(numbers),))
@@ -194,7 +202,7 @@ class Corpus:
         for span, source in self._sources.items():
             if key in span:
                 return source
-        number = key % _SPAN
+        number = key % THREAD
         base = key - number
         (source,) = store.select(
             self._indexes[base], "last >= ? AND last >= first ORDER BY last LIMIT 1", number

@@ -13,6 +13,15 @@ _QUESTION = lazy(r"^(?:wh|how|can|does|is)|[?？]")
 
 CONDITIONS = frozenset(b"if when because unless se quando poiche".split())
 LIMITS = frozenset(b"not no never cannot only must non solo mai deve".split())
+# A sentence that offers a way to do something, one that states a fact, and one that walks through an example.
+OFFERS = frozenset(
+    b"""can use meth method func function option argument parameter flag available given true provides specify
+    usare puo possibile comando opzione""".split()
+)
+FACTS = frozenset(b"is are not will has may note sono non".split())
+ASIDES = frozenset(
+    b"example examples above below see we now our foo section how esempio vedere sezione".split()
+)
 
 
 class Intent(NamedTuple):

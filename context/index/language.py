@@ -2,6 +2,8 @@
 
 import Stemmer
 
+from ..patterns import lazy
+
 ENGLISH, ITALIAN, UNSPACED = "english", "italian", "unspaced"
 
 _ENGLISH = """a about am an and any anything are as at be been being but by can could did do does
@@ -45,38 +47,48 @@ KEYWORDS = frozenset(
 )
 AFTER_KEYWORD = frozenset({"block", "clause", "expression", "keyword", "loop", "operator", "statement"})
 
+_DOUBLING = lazy(r" (?:[^aeiou ]{1,2}[aeiou][bdglmnprt]|\w*+(?<=mit|fer|cur))(?= )")
+_TAKES_ES = lazy(r"s (?:(?<=[sx]s )|(?<=[cs]hs ))")
+_TAKES_I = lazy(r"y(?<![aeou]y)(?=(s )|ed )")
+_ITALIAN_VERB = lazy(r"(\w+)([aei])re ")
+_ITALIAN_NOUN = lazy(r"(\w+)[aeio] ")
+_VERB_ENDINGS = {
+    "a": ["a", "ano", "ando", "ata", "ate", "ati", "ato", "azione"],
+    "e": ["e", "ono", "endo", "uta", "ute", "uti", "uto"],
+    "i": ["e", "ono", "endo", "isce", "ita", "ite", "iti", "ito"],
+}
+
 
 def stems(words: list[str], language: str) -> list[str]:
     # A stemmer must not be shared between threads, and making one costs a microsecond.
     return list(Stemmer.Stemmer(language, 0).stemWords(words))
 
 
-def inflections(word: str, language: str) -> list[str]:
-    """Likely forms of a dictionary word. Some are no words at all, and match nothing."""
-    if language == ITALIAN:
-        if word.endswith(("are", "ere", "ire")):
-            participle = word[:-3] + {"a": "at", "e": "ut", "i": "it"}[word[-3]]
-            present = (word[:-3] + ending for ending in ("a", "e", "ano", "ono", "ando", "endo", "isce"))
-            return [word, *present, *(participle + ending for ending in "aeio")]
-        return [word, *(word[:-1] + ending for ending in "aeio" if word[-1] in "aeio")]
-    root = word.removesuffix("e")
-    doubles = (
-        2 < len(word) <= 4 and word[-1] in "bdglmnprt" and word[-2] in "aeiou" and word[-3] not in "aeiou"
-    )
-    root += word[-1] * doubles
-    noun = [f"{root}ion"] if root.endswith("t") and not doubles else []
-    if word[-1] in "yi" and word[-2:-1] not in "aeou":
-        plural, past = f"{word[:-1]}ies", f"{word[:-1]}ied"
-    else:
-        plural, past = f"{word}es" if word[-1] in "sxh" else f"{word}s", f"{root}ed"
-    return [word, plural, past, f"{root}ing", *noun]
+def _italian_forms(spaced: str) -> str:
+    verbs = [root + ending for root, kind in _ITALIAN_VERB.findall(spaced) for ending in _VERB_ENDINGS[kind]]
+    return " ".join(verbs + [root + ending for root in _ITALIAN_NOUN.findall(spaced) for ending in "aeio"])
+
+
+def _english_forms(spaced: str) -> str:
+    roots = _DOUBLING.sub(lambda word: word[0] + word[0][-1], f" {spaced}")[1:].replace("e ", " ")
+    plurals = _TAKES_ES.sub("es ", spaced.replace(" ", "s "))
+    regular = _TAKES_I.sub(lambda ending: "ie" if ending[1] else "i", plurals + roots.replace(" ", "ed "))
+    nouns = "".join([f"{root}ion " for root in roots.split() if root[-1] == "t"])
+    return regular + nouns + roots.replace(" ", "ing ")
+
+
+def inflections(words: list[str], language: str) -> str:
+    """Dictionary words and their likely forms, between spaces. Some are no words, and match nothing."""
+    # A question has hundreds, so each rule is applied to all the words at once.
+    spaced = " ".join([*words, ""])
+    return spaced and spaced + (_italian_forms if language == ITALIAN else _english_forms)(spaced)
 
 
 def english_forms(word: str) -> list[str]:
     """Likely forms of a word that may itself be inflected."""
     (stem,) = stems([word], ENGLISH)
-    roots = (stem[:-1] + "y",) if stem.endswith("i") else (stem, f"{stem}e")
-    guesses = list({word, *(form for root in roots for form in inflections(root, ENGLISH))})
+    roots = [stem[:-1] + "y"] if stem.endswith("i") else [stem, f"{stem}e"]
+    guesses = list({word, *inflections(roots, ENGLISH).split()})
     return sorted(form for form, its in zip(guesses, stems(guesses, ENGLISH), strict=True) if its == stem)
 
 

@@ -1,22 +1,21 @@
 """Find a query's terms in a short text.
 
-What is found is a mask with four bits for each term. The better a form stands in for the term, the more of
+What is found is a mask with five bits for each term. The better a form stands in for the term, the more of
 them it sets, so `|` keeps the better of two finds and `& ~` leaves what one adds to another.
 """
 
 from collections.abc import Iterable
 
-from .terms import EXACT, INFLECTED, RELATED, SYNONYM, Term
+from .terms import EXACT, GRADES, INFLECTED, Term
 from .words import encoded_words, humped_names, name_parts, plain
 
-_BITS = {0.0: 0, RELATED: 0b0001, SYNONYM: 0b0011, INFLECTED: 0b0111, EXACT: 0b1111}
-_WIDTH = 4
+_LEVELS = sorted([0.0, *GRADES, INFLECTED, EXACT])
+_BITS = {strength: (1 << level) - 1 for level, strength in enumerate(_LEVELS)}
+_WIDTH = len(_LEVELS) - 1
 _ALL = _BITS[EXACT]
+# Each bit is worth the step up to its level.
 _STRENGTHS = [
-    (bits & 1) * RELATED
-    + (bits >> 1 & 1) * (SYNONYM - RELATED)
-    + (bits >> 2 & 1) * (INFLECTED - SYNONYM)
-    + (bits >> 3) * (EXACT - INFLECTED)
+    sum(_LEVELS[bit + 1] - _LEVELS[bit] for bit in range(_WIDTH) if bits >> bit & 1)
     for bits in range(_ALL + 1)
 ]
 
@@ -43,19 +42,31 @@ class Weights(dict[int, float]):
         return weight
 
 
+def _add(masks: dict[bytes, int], words: str, mask: int) -> None:
+    more = dict.fromkeys(words.encode().split(), mask)
+    for shared in more.keys() & masks.keys():
+        more[shared] |= masks[shared]
+    masks |= more
+
+
 class Matcher:
-    def __init__(self, terms: list[Term]) -> None:
+    def __init__(self, terms: list[Term], weights: Weights) -> None:
+        self._weights = weights
         self.masks: dict[bytes, int] = {}
         self._fragments: list[tuple[bytes, int]] = []
         self._literals: list[tuple[str, int]] = []
+        own: dict[bytes, int] = {}
         for number, term in enumerate(terms):
-            bits = {strength: mask_of(number, strength) for strength in _BITS}
+            bits = {strength: each << _WIDTH * number for strength, each in _BITS.items()}
+            for strength, words in term.stand_ins.items():
+                _add(self.masks, words, bits[strength])
             for word, strength in term.words.items():
-                encoded = word.encode()
-                self.masks[encoded] = self.masks.get(encoded, 0) | bits[strength]
+                own[word.encode()] = own.get(word.encode(), 0) | bits[strength]
             self._fragments += [(each.encode(), bits[strength]) for each, strength in term.fragments.items()]
             if term.literal:
                 self._literals.append((term.literal.lower(), bits[EXACT]))
+        # A word of the query does not also stand in for another.
+        self.masks |= own
 
     def learn_names(self, texts: Iterable[str]) -> None:
         """From now on, find terms inside the camelCase names of these texts too."""
@@ -66,17 +77,19 @@ class Matcher:
     def find(self, text: str) -> int:
         return self.find_each(text)[0]
 
-    def find_each(self, text: str) -> tuple[int, int, int, list[bytes]]:
-        """The terms in the text, those in it more than once, how many words are terms, and its words."""
+    def find_each(self, text: str) -> tuple[int, int, float, list[bytes]]:
+        """The terms in the text, those in it more than once, the weight of every use, and its words."""
         words = encoded_words(text)
-        found = repeated = count = 0
+        weights = self._weights
+        found = repeated = 0
+        total = 0.0
         for mask in filter(None, map(self.masks.get, words)):
             repeated |= found & mask
             found |= mask
-            count += 1
+            total += weights[mask]
         if self._fragments or self._literals:
             found |= self._in_runs(text, words)
-        return found, repeated, count, words
+        return found, repeated, total, words
 
     def _in_runs(self, text: str, words: list[bytes]) -> int:
         found = 0

@@ -1,9 +1,10 @@
 """Measure what speaks for a passage holding the answer."""
 
 import math
-from bisect import bisect
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ..patterns import lazy
 from .definitions import declares, explains
@@ -11,30 +12,26 @@ from .matching import Matcher, Weights, mask_of
 from .passages import CODE, TITLE_SEPARATOR, Passage
 from .query import Query
 from .store import Source, topic
-from .terms import EXACT, INFLECTED, SYNONYM
-from .words import encoded_words
+from .terms import EXACT, damped_weights
 
-# Terms weigh less in a long query, but not in full proportion: five that match say more than one.
-DAMPING = 0.5
-# In passages to either side.
-NEAR = 4
-WIDE = 50
 _SHARE_OF_A_NAME = 0.8
-_LOGS = [math.log1p(count) for count in range(2 * WIDE + 2)]
 _API_ENTRY = lazy(r"\s*+(?:\.\. [\w:]+:: |#+ .*\w\(|--?\w|=item |\*\S+\*\s)")
 _TESTS = lazy(r"(?<![a-z])(?:tests?|spec)(?![a-z])")
 
 
 class PassageClues(NamedTuple):
-    """The first nine are weights of terms."""
+    """The first twelve are weights of terms."""
 
     anywhere: float
     in_heading: float
+    in_defined_name: float
     in_label: float
     # Run together with other letters: `ext` in `splitext`.
     inside_name: float
     repeated: float
-    # How often the terms that it has, and those that it lacks, are in the passages around it.
+    density: float
+    # Its Promise.
+    held: float
     held_near: float
     lacking_near: float
     held_wide: float
@@ -55,7 +52,7 @@ class PassageClues(NamedTuple):
     source_size: float
 
 
-class Reading(NamedTuple):
+class Reading(Struct, gc=False):
     key: int
     passage: Passage
     source: Source
@@ -64,95 +61,86 @@ class Reading(NamedTuple):
     in_heading: int
     # The names and symbols in the query that it defines.
     declared: list[str]
-    clues: PassageClues
+    named: float
+    is_definition: bool
+    # Its PassageClues, as a plain tuple because a search makes dozens.
+    clues: tuple[float, ...]
 
 
-@lru_cache(256)
-def _read_label(label: str) -> tuple[str, float, bool]:
-    """Its topic, the log of that one's length, and whether it names a file of tests."""
-    return (about := topic(label)), math.log(len(about) + 1), bool(_TESTS.search(label))
+# What passages under one heading share: the terms in the label, those in it or above, and four clues.
+_Place = tuple[int, int, float, int, bool, float]
 
 
 class PassageReader:
     def __init__(self, query: Query) -> None:
         self.query = query
-        self.matcher = Matcher(query.terms)
         total = sum(term.weight for term in query.terms if not term.bonus) or 1.0
-        weights = [term.weight / total**DAMPING for term in query.terms]
-        self.weights = Weights(weights)
+        self.weights = Weights(damped_weights(query.terms))
+        self.matcher = Matcher(query.terms, self.weights)
         self.shares = Weights([0 if term.bonus else term.weight / total for term in query.terms])
-        self._in_heading = lru_cache(None)(self.matcher.find)
+        self._in_label = cache(self.matcher.find)
+        self._places: dict[tuple[int, str], _Place] = {}
         # Words typed apart may be a constant's.
         self.names = list(filter(None, [*query.identifiers, "_".join(query.identifiers).upper()]))
         self._as_code = sum(mask_of(number, EXACT) for number, term in enumerate(query.terms) if term.is_name)
         self._symbols = query.literals
-        self._spreads = [
-            (term.passages, weights[number], mask_of(number, INFLECTED) ^ mask_of(number, SYNONYM))
-            for number, term in enumerate(query.terms)
-            if term.passages
-        ]
-        self._roots = [
-            (root, mask_of(number, strength))
-            for number, term in enumerate(query.terms)
-            for root, strength in term.roots.items()
-        ]
+        self._roots: dict[str, int] = {}
+        for number, term in enumerate(query.terms):
+            for root, strength in term.roots.items():
+                self._roots[root] = self._roots.get(root, 0) | mask_of(number, strength)
 
-    def read(self, key: int, passage: Passage, source: Source) -> Reading:
-        weights, text = self.weights, passage.text
-        above, name = passage.title.rpartition(TITLE_SEPARATOR)[0], passage.name
-        about, label_length, is_test = _read_label(source.label)
-        in_label, in_name = self._in_heading(about), self._in_heading(name)
-        in_heading = in_label | in_name | self._in_heading(above)
-        in_text, repeated, _, _ = self.matcher.find_each(text)
-        is_definition = passage.opens and (passage.content == CODE or bool(_API_ENTRY.match(text)))
+    def _read_place(self, source: Source, above: str) -> _Place:
+        about, depth = topic(source.label), above.count(TITLE_SEPARATOR) + bool(above)
+        in_label, size = self._in_label(about), math.log(source.last - source.first + 1)
+        is_test = bool(_TESTS.search(source.label))
+        return in_label, in_label | self.matcher.find(above), math.log(len(about) + 1), depth, is_test, size
+
+    def _inside(self, spelled: str) -> int:
+        found = 0
+        for root in filter(spelled.__contains__, self._roots):
+            found |= self._roots[root]
+        return found
+
+    def read(self, key: int, passage: Passage, source: Source, promise: tuple[float, ...]) -> Reading:
+        _, content, opens, title, text = passage
+        weights, matcher = self.weights, self.matcher
+        above, _, name = title.rpartition(TITLE_SEPARATOR)
+        name = name.partition("(")[0]
+        if not (place := self._places.get((id(source), above))):
+            place = self._places[id(source), above] = self._read_place(source, above)
+        in_label, in_heading, label_length, depth, is_test, size = place
+        in_name, _, _, name_words = matcher.find_each(name)
+        in_heading |= in_name
+        in_text, repeated, total, words = matcher.find_each(text)
+        is_definition = bool(opens and (content == CODE or _API_ENTRY.match(text)))
         spelled = name.rpartition(".")[2].replace("_", "").replace("-", "").replace(" ", "").lower()
-        is_name = spelled in self.query.names
-        inside = 0
-        if is_definition:
-            for root, mask in self._roots:
-                if root in spelled:
-                    inside |= mask
-        is_defined, names = (declares, self.names) if passage.content == CODE else (explains, self._symbols)
+        named = self.shares[in_name] if spelled in self.query.names else 0
+        is_defined, names = (declares, self.names) if content == CODE else (explains, self._symbols)
         declared = [name for name in names if is_defined(text, name)] if names else []
-        clues = PassageClues(
+        clues = (
             weights[in_text | in_heading],
             weights[in_heading],
+            is_definition and weights[in_heading],
             weights[in_label],
-            weights[inside & ~in_name],
+            is_definition and weights[self._inside(spelled) & ~in_name],
             weights[repeated],
-            *self._surroundings(key, in_text | in_heading),
-            is_name * self.shares[in_name],
-            self._share_asked(name) if in_name else 0,
+            total / math.sqrt(len(words) + 20),
+            *promise,
+            named,
+            in_name and sum(map(matcher.masks.__contains__, name_words)) / (len(name_words) or 1),
             self.share_declared(in_text) if declared else 0,
             is_definition,
             is_definition and math.log(len(spelled) + 1),
             label_length,
-            passage.opens,
+            opens,
             math.log(len(text) / 400 + 0.3),
-            above.count(TITLE_SEPARATOR) + bool(above),
-            "xample" in passage.title,
-            passage.content == CODE and is_test,
-            math.log(source.last - source.first + 1),
+            depth,
+            "xample" in title,
+            content == CODE and is_test,
+            size,
         )
-        return Reading(key, passage, source, in_text, in_heading, declared, clues)
+        return Reading(key, passage, source, in_text, in_heading, declared, named, is_definition, clues)
 
     def share_declared(self, found: int) -> float:
         """A name that was typed as code is what the query asks for, however common it is."""
         return max(self.shares[found], _SHARE_OF_A_NAME * bool(found & self._as_code))
-
-    def _share_asked(self, name: str) -> float:
-        words = encoded_words(name)
-        return sum(map(self.matcher.masks.__contains__, words)) / (len(words) or 1)
-
-    def _surroundings(self, key: int, found: int) -> tuple[float, float, float, float]:
-        held_near = lacking_near = held_wide = lacking_wide = 0.0
-        for keys, weight, mask in self._spreads:
-            first, end = bisect(keys, key - WIDE), bisect(keys, key + WIDE)
-            near = bisect(keys, key + NEAR, first, end) - bisect(keys, key - NEAR - 1, first, end)
-            if found & mask:
-                held_near += weight * _LOGS[near]
-                held_wide += weight * _LOGS[end - first]
-            else:
-                lacking_near += weight * _LOGS[near]
-                lacking_wide += weight * _LOGS[end - first]
-        return held_near, lacking_near, held_wide, lacking_wide

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..patterns import lazy
 from .definitions import declares, explains
-from .intent import CONDITIONS, LIMITS
+from .intent import ASIDES, CONDITIONS, FACTS, LIMITS, OFFERS
 from .passage_clues import PassageReader, Reading
 from .passages import CODE, COMMAND
 from .pieces import Piece, pieces, shown_size
@@ -24,6 +24,7 @@ _OPENING = lazy(
   | (?P<pointer>See[ ]|Vedere[ ]|For[ ]more[ ])
   | (?P<lower>[a-z]))"""
 )
+_REMARK = lazy(r'\A\s*+(?:#|//|/?\*)[ *]|"""|\w\.\n')
 
 
 class PieceClues(NamedTuple):
@@ -40,6 +41,7 @@ class PieceClues(NamedTuple):
     elsewhere: float
     has_no_term: float
     density: float
+    frequency: float
     # It starts the section that the query names, or defines a name or symbol in the query.
     leads_named: float
     declares: float
@@ -47,8 +49,14 @@ class PieceClues(NamedTuple):
     summary_for_how: float
     condition_for_why: float
     limit_for_whether: float
+    offer_for_how: float
+    fact_for_how: float
+    fact_for_whether: float
+    is_aside: float
     is_signature: float
     is_sentence: float
+    # In code, a comment or docstring.
+    is_remark: float
     announces: float
     is_example: float
     is_apparatus: float
@@ -63,22 +71,24 @@ def read_pieces(
     reader: PassageReader, reading: Reading, score: float
 ) -> Iterator[tuple[Piece, tuple[float, ...]]]:
     """Each piece with its PieceClues, as a plain tuple because a search makes hundreds."""
-    _, passage, source, in_text, in_heading, names, about = reading
+    passage, in_heading, names = reading.passage, reading.in_heading, reading.declared
     weights, text, is_code = reader.weights, passage.text, passage.content == CODE
     how, why, whether = reader.query.intent
+    is_question = reader.query.is_sentence
     spans = pieces(passage)
     texts = [text[start:end] for start, end, _ in spans]
     finds = list(map(reader.matcher.find_each, texts))
     news = [0, *[find[0] & ~in_heading for find in finds], 0]
     # In a manual, what is no sentence is a heading or a list. Code and output have no sentences.
-    is_manual = not is_code and source.kind not in ("output", "journal")
+    is_manual = not is_code and reading.source.kind not in ("output", "journal")
     is_defined = declares if is_code else explains
     name_at = text.find(passage.name) if is_code else 0
     signature = sum([end <= name_at for _, end, _ in spans]) if passage.opens else -2
-    awaits_summary = about.is_definition and is_manual
-    for place, (span, piece, (found, _, count, words)) in enumerate(zip(spans, texts, finds, strict=True)):
+    awaits_summary = reading.is_definition and is_manual
+    elsewhere, has_commands = weights[reading.in_text & ~in_heading], bool(COMMAND.search(text))
+    for place, (span, piece, (found, _, total, words)) in enumerate(zip(spans, texts, finds, strict=True)):
         before, new, after = news[place : place + 3]
-        ending = piece.rstrip()[-1:] if is_manual and not COMMAND.search(piece) else "."
+        ending = piece.rstrip()[-1:] if is_manual and not (has_commands and COMMAND.search(piece)) else "."
         is_summary = awaits_summary and ending in _STOPS
         awaits_summary = awaits_summary and not is_summary
         if not (found or before or after or (in_heading and place <= max(signature, 0) + _LEADING)):
@@ -89,23 +99,29 @@ def read_pieces(
             span,
             (
                 score,
-                weights[new],
-                weights[new] ** 2,
+                own := weights[new],
+                own * own,
                 weights[found & in_heading],
                 weights[before & ~new],
                 weights[after & ~new],
-                weights[in_text & ~in_heading],
+                elsewhere,
                 not found,
-                count / (len(words) + 5),
-                about.named**2 if 0 <= place - signature < 2 else 0,
+                total / (len(words) + 5),
+                total / math.sqrt(len(words) + 5),
+                reading.named**2 if 0 <= place - signature < 2 else 0,
                 reader.share_declared(found)
                 if names and any(is_defined(piece, name) for name in names)
                 else 0,
                 how and is_summary,
                 why and not CONDITIONS.isdisjoint(words),
                 (why or whether) and not LIMITS.isdisjoint(words),
+                how and not OFFERS.isdisjoint(words),
+                how and not FACTS.isdisjoint(words),
+                (why or whether) and not FACTS.isdisjoint(words),
+                not ASIDES.isdisjoint(words),
                 is_code and place == signature,
                 ending in _STOPS,
+                is_code and is_question and bool(_REMARK.search(piece)),
                 ending == ":",
                 span[2] == CODE and not is_code,
                 kind == "apparatus",

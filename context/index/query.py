@@ -16,9 +16,10 @@ from .language import (
     LIGHT_WORDS,
     MILD_WORDS,
     has_kana,
+    stems,
 )
-from .terms import EXACT, INFLECTED, Term, literal_term, name_term, word_term
-from .thesaurus import NO_ENTRY, Entry, phrase_entry
+from .terms import EXACT, INFLECTED, Term, find_form, literal_term, name_term, word_term
+from .thesaurus import NO_ENTRY, Entry, merged, pair_entry
 from .words import UNSPACED_RUN, name_parts, plain, words
 
 MAX_TERMS = 40
@@ -32,6 +33,9 @@ NAME = 1.1
 PHRASE = 0.25
 LITERAL = 0.8
 _LONGEST_NAME = 5
+# How many words apart the two of a pair may be, and if one of them is a small word.
+_PAIR_REACH = 5
+_SMALL_PAIR_REACH = 2
 
 _AFFIXED = re.compile(r"^(?:[^\w\s]|_)|(?:[^\w\s.]|_)$")
 _HYPHENATED = re.compile(r"[A-Z]*[a-z]*(?:-[a-z]+)+")
@@ -83,6 +87,7 @@ class _Reader:
         self.is_sentence = not self.filler.isdisjoint(self.typed)
         is_prose = self.is_sentence or not "".join(self.typed).isascii()
         self.query = Query([], set(), [], is_prose, intent_of(" ".join(tokens), is_sentence=self.is_sentence))
+        self._stems = stems(self.typed[:MAX_TERMS], self.language)
         self.by_word: dict[str, Term] = {}
 
     def read(self) -> Query:
@@ -176,14 +181,14 @@ class _Reader:
             # Whoever wrote `isinstance` said `instance` too.
             for part in self.by_word.keys() & parts:
                 self.by_word[part].words[name] = EXACT
-                self.by_word[part].phrases.append(name)
+                self.by_word[part].forms.append(find_form(self.corpus, [name], EXACT))
 
     def _word(self, word: str, share: float) -> None:
         if any(term.words.get(word, 0) >= INFLECTED for term in self.query.terms) or word in self.by_word:
             return
         self.query.names.add(word)
-        phrase = self._set_phrase(word) if self.is_sentence else NO_ENTRY
-        term = word_term(self.corpus, word, self.language, share, phrase, is_loose=self.is_sentence)
+        pairs = self._pairs(word)
+        term = word_term(self.corpus, word, self.language, share, pairs, is_loose=self.is_sentence)
         if not term.is_known and word not in LIGHT_WORDS:
             # Most queries need no spelling, and rapidfuzz takes longer to import than a search.
             from .spelling import correction, run_together
@@ -193,22 +198,24 @@ class _Reader:
                 self._name(parts)
                 return
             if meant:
-                term = word_term(self.corpus, meant, self.language, share, phrase, is_loose=self.is_sentence)
+                term = word_term(self.corpus, meant, self.language, share, pairs, is_loose=self.is_sentence)
                 term.guess = meant
                 self.query.names.add(meant)
         self.by_word[word] = term
         self.query.terms.append(term)
 
-    def _slightness(self, word: str) -> tuple[bool, bool]:
-        return word in self.filler, word in LIGHT_WORDS
-
-    def _set_phrase(self, word: str) -> Entry:
-        """The entry for this word and one beside it, as in `throw away`, if it is the more telling one."""
-        for pair in pairwise(self.typed[:MAX_TERMS]):
-            is_telling = word in pair and word == min(pair, key=self._slightness)
-            if is_telling and any(found := phrase_entry(*pair, self.language)):
-                return found
-        return NO_ENTRY
+    def _pairs(self, word: str) -> Entry:
+        """What the word means together with those near it, as in `throw away` or `unique id`."""
+        found, typed = NO_ENTRY, self.typed[:MAX_TERMS]
+        if not self.is_sentence or word not in typed:
+            return found
+        place = typed.index(word)
+        for other in range(max(place - _PAIR_REACH, 0), min(place + _PAIR_REACH + 1, len(typed))):
+            is_small = typed[other] in self.filler
+            if other != place and abs(other - place) <= (_SMALL_PAIR_REACH if is_small else _PAIR_REACH):
+                pair = pair_entry(self._stems[place], self._stems[other], self.language)
+                found = found if pair is NO_ENTRY else merged(found, pair)
+        return found
 
     def _neighbours(self) -> None:
         """Words typed apart may be one name in the text: `thread pool executor`, `is instance`."""

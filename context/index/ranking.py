@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from .candidates import candidates
+from .candidates import Survey
 from .corpus import Corpus
 from .definitions import declares
 from .passage_clues import PassageReader, Reading
@@ -25,13 +25,14 @@ from .store import Source
 # How many passages to read for a sentence, and what share of them to cut into pieces.
 READ = 36
 CUT = 0.33
+# For each that is read for a sentence, the surroundings of so many are surveyed.
+SURVEYED = 2
 READ_FOR_EACH_KEYWORD = 4
 # So many uses of a name are looked through for its declaration.
 USES = 500
-# The least worth reading, as a share of the best candidate's score.
-WORTH_READING = 0.5
-# How far below the best a passage may score and still be cut, and a piece and still be shown.
-WORTH_CUTTING = 4.0
+# How far below the best a passage may score and still be read or cut, and a piece and still be shown.
+WORTH_READING = 5.0
+WORTH_CUTTING = 5.0
 WORTH_SHOWING = 6.5
 # Room goes to the pieces with the best odds for their length, to this power.
 THRIFT = 0.8
@@ -41,6 +42,7 @@ _HEADER_BYTES = 25
 class Model(NamedTuple):
     """The weight of each clue."""
 
+    promise: tuple[float, ...]
     passage: tuple[float, ...]
     piece: tuple[float, ...]
     evidence: tuple[float, ...]
@@ -81,15 +83,25 @@ def _declarations(corpus: Corpus, reader: PassageReader, count: int) -> Iterator
     return islice((key for key, text in code if any(declares(text, name) for name in reader.names)), 3)
 
 
-def read_passages(corpus: Corpus, reader: PassageReader, limit: int) -> list[Reading]:
-    best = candidates(corpus, reader.query.terms, _effort(reader.query, limit))
-    keys = [key for key, score in best if score >= WORTH_READING * best[0][1]]
+def promises(survey: Survey, query: Query, limit: int) -> dict[int, tuple[float, ...]]:
+    count = _effort(query, limit) * (SURVEYED if query.is_sentence else 1)
+    return {key: survey.promise(key) for key in survey.best(count)}
+
+
+def read_passages(corpus: Corpus, reader: PassageReader, model: Model, limit: int) -> list[Reading]:
+    survey = Survey(corpus, reader.query.terms)
+    promised = promises(survey, reader.query, limit)
+    scores = {key: sum(map(mul, model.promise, promise)) for key, promise in promised.items()}
+    keys = sorted(scores, key=scores.__getitem__, reverse=True)[: _effort(reader.query, limit)]
+    keys[4 * limit :] = [key for key in keys[4 * limit :] if scores[key] >= scores[keys[0]] - WORTH_READING]
     keys += [key for key in _declarations(corpus, reader, len(keys)) if key not in keys]
     passages, sources = corpus.passages(keys), list(map(corpus.source_of, keys))
     headings = {passage.title for passage in passages} | {source.label for source in sources}
     # Names in prose matter less, and wait for the passages that are cut.
     reader.matcher.learn_names([*headings, *(each.text for each in passages if each.content == CODE)])
-    return list(map(reader.read, keys, passages, sources))
+    return list(
+        map(reader.read, keys, passages, sources, (promised.get(key) or survey.promise(key) for key in keys))
+    )
 
 
 def worth_cutting(
@@ -148,7 +160,7 @@ def rank(
 ) -> tuple[list[Match], Evidence] | None:
     """The pieces that may answer the query, in the order in which they get room, and whether any does."""
     reader = PassageReader(query)
-    readings = read_passages(corpus, reader, limit)
+    readings = read_passages(corpus, reader, model, limit)
     matches = [
         Match(sum(map(mul, model.piece, clues)), reading.key, *piece, reading.passage, reading.source)
         for score, reading in worth_cutting(reader, readings, model, limit)

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from .matching import strength_in
-from .terms import INFLECTED, RELATED, Term
+from .terms import INFLECTED, NEAR, Term
 
 # This power lets the rare words decide.
 _RARITY = 2.4
@@ -59,7 +59,7 @@ def evidence(terms: list[Term], passages: list[int], best_score: float, corpus_s
 
     def covered(found: int) -> float:
         held = ((strength_in(found, number), rarity) for number, rarity in rarities.items())
-        return sum(strength * rarity for strength, rarity in held if strength > RELATED)
+        return sum(strength * rarity for strength, rarity in held if strength > NEAR)
 
     fullest = max(set(passages), key=covered)
     firm = [term for number, term in needed.items() if strength_in(fullest, number) >= INFLECTED]
@@ -70,7 +70,7 @@ def evidence(terms: list[Term], passages: list[int], best_score: float, corpus_s
         best_score,
         covered(fullest) / sum(rarities.values()),
         math.log1p(len(firm)),
-        sum(strength_in(fullest, number) > RELATED for number in needed) > 1,
+        sum(strength_in(fullest, number) > NEAR for number in needed) > 1,
         reworded,
         sum(term.weight for term in needed.values() if not term.count) / total,
         sum(term.weight for term in needed.values() if term.guess) / total,

@@ -1,7 +1,8 @@
 """The words that a manual may use for a word of a question.
 
 The tables in synonyms/ are model-written, in lower case and without accents. A line is
-`head: synonyms | related`.
+`head: close | near | loose`, with each group's best word first. In English and Italian a head is a Snowball
+stem, or two in alphabetical order and joined by `+`, for what they mean together: `id+uniqu: uuid guid`.
 """
 
 from bisect import bisect_left
@@ -13,13 +14,14 @@ from .language import stems
 
 
 class Entry(NamedTuple):
-    # Best first.
-    synonyms: list[str]
-    # Not the same thing, but likely in a sentence about it.
-    related: list[str]
+    # A manual may say one of these instead.
+    close: list[str]
+    # Not the same thing, but likely, or less likely, in a sentence about it.
+    near: list[str]
+    loose: list[str]
 
 
-NO_ENTRY = Entry([], [])
+NO_ENTRY = Entry([], [], [])
 
 
 @cache
@@ -29,36 +31,26 @@ def _lines(language: str) -> list[str]:
     return text.splitlines()
 
 
-def heads_starting(start: str, language: str) -> dict[str, str]:
-    """Each head with this start, and the rest of its line."""
+def heads_starting(start: str, language: str) -> list[str]:
     lines = _lines(language)
     nearby = lines[bisect_left(lines, start) : bisect_left(lines, start + "\U0010ffff")]
-    return {head: rest for head, _, rest in (line.partition(":") for line in nearby)}
-
-
-def _parsed(rest: str) -> Entry:
-    synonyms, _, related = rest.partition("|")
-    return Entry(synonyms.split(), related.split())
+    return [line.partition(":")[0] for line in nearby]
 
 
 def exact_entry(head: str, language: str) -> Entry:
     lines = _lines(language)
     found, _, rest = lines[bisect_left(lines, f"{head}:") % len(lines)].partition(":")
-    return _parsed(rest) if found == head else NO_ENTRY
+    return Entry(*map(str.split, rest.split("|"))) if found == head else NO_ENTRY
 
 
 def entry(word: str, language: str) -> Entry:
     """The entry for a word in any of its forms."""
-    if any(found := exact_entry(word, language)):
-        return found
-    (stem,) = stems([word], language)
-    nearby = heads_starting(stem[: max(len(stem) - 1, 3)], language)
-    heads = [head for head, its in zip(nearby, stems(list(nearby), language), strict=True) if its == stem]
-    return _parsed(nearby[min(heads, key=len)]) if heads else NO_ENTRY
+    return exact_entry(stems([word], language)[0], language)
 
 
-def phrase_entry(first: str, second: str, language: str) -> Entry:
-    """The entry for two words in a row, such as `throw away`."""
-    (stem,) = stems([first], language)
-    entries = (exact_entry(f"{form}_{second}", language) for form in {first, stem, f"{stem}e"})
-    return max(entries)
+def pair_entry(first_stem: str, second_stem: str, language: str) -> Entry:
+    return exact_entry("+".join(sorted((first_stem, second_stem))), language)
+
+
+def merged(first: Entry, second: Entry) -> Entry:
+    return Entry(first.close + second.close, first.near + second.near, first.loose + second.loose)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from .corpus import Corpus
 from .language import LIGHT_WORDS, UNSPACED
-from .terms import EXACT, RELATED, SOUGHT, SYNONYM, Term
-from .thesaurus import exact_entry, heads_starting
+from .terms import CLOSE, EXACT, GRADES, SOUGHT, Term, find_form
+from .thesaurus import NO_ENTRY, exact_entry, heads_starting
 from .words import pairs
 
 # Each kind of term's share of the weight that its rarity would give it.
@@ -38,16 +38,17 @@ def _phrase(run: str) -> str:
 
 def _term(corpus: Corpus, run: str, share: float = 1.0, *, head: str = "", bonus: bool = False) -> Term:
     """`head` is its entry in the thesaurus, if that is spelled otherwise."""
-    passages = corpus.holding([_phrase(run)])
-    synonyms, related = ([], []) if bonus else exact_entry(head or run, UNSPACED)
-    synonyms = list(dict.fromkeys(word.rstrip("ー") for word in synonyms))
-    sought = synonyms[:SOUGHT] if passages else synonyms
-    others = sum(corpus.known(sought).values()) if sought else 0
-    term = Term(corpus, passages, share, others=others, bonus=bonus)
-    for word, strength in (dict.fromkeys(related, RELATED) | dict.fromkeys(synonyms, SYNONYM)).items():
-        (term.words if word.isascii() else term.fragments)[word] = strength
+    own = find_form(corpus, [_phrase(run)], EXACT)
+    entry = NO_ENTRY if bonus else exact_entry(head or run, UNSPACED)
+    groups = [list(dict.fromkeys(word.rstrip("ー") for word in group)) for group in entry]
+    sought = groups[0][: SOUGHT if own.in_text else 2 * SOUGHT]
+    term = Term(
+        corpus, own, share, [find_form(corpus, [_phrase(word)], CLOSE) for word in sought], bonus=bonus
+    )
+    for grade, group in zip(GRADES, groups, strict=True):
+        term.stand_ins[grade] = " ".join(filter(str.isascii, group))
+        term.fragments = {word: grade for word in group if not word.isascii()} | term.fragments
     term.fragments[run] = EXACT
-    term.phrases, term.stand_ins = [_phrase(run)], list(map(_phrase, sought))
     return term
 
 

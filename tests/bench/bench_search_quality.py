@@ -11,7 +11,7 @@ import shlex
 from statistics import mean
 from typing import NamedTuple
 
-from search_corpora import CORPORA, JOINED, Query, copy_corpus, harder_queries, labelled_queries, with_joined
+from search_corpora import CORPORA, JOINED, Query, copy_corpus, labelled_queries, unseen_queries, with_joined
 from sides import Side
 
 NOTHING_FOUND = re.compile(r"\W*no (match|result)", re.IGNORECASE)
@@ -62,26 +62,35 @@ def share(outcomes):
     return 100 * mean(outcome.is_right for outcome in outcomes)
 
 
-def report(bench, ours, theirs):
-    def both(wanted):
-        return [[each for each in outcomes if wanted(each.query)] for outcomes in (ours, theirs)]
+def chosen(wanted, *sides):
+    return [[each for each in outcomes if wanted(each.query)] for outcomes in sides]
 
+
+def label_of(category):
+    return "  unrelated, and got nothing" if category == "unrelated" else f"  found, {category}"
+
+
+def show_share(bench, label, ours, theirs):
+    if ours:
+        bench.show(f"{label} ({len(ours)})", share(ours), "%", share(theirs))
+
+
+def report(bench, ours, theirs):
     def show(label, wanted):
-        some, their_some = both(wanted)
-        if some:
-            bench.show(f"{label} ({len(some)})", share(some), "%", share(their_some))
+        show_share(bench, label, *chosen(wanted, ours, theirs))
 
     def is_held_out(query):
         return query.held_out and query.corpus != JOINED
 
-    held_out, their_held_out = both(lambda query: is_held_out(query) and query.phrases)
+    held_out, their_held_out = chosen(lambda query: is_held_out(query) and query.phrases, ours, theirs)
     bench.at_least(f"found, held-out half ({len(held_out)})", share(held_out), 90, "%", share(their_held_out))
     sizes, their_sizes = ([each.size for each in outcomes] for outcomes in (held_out, their_held_out))
     bench.at_most("reply, mean", mean(sizes), 2000, "B", mean(their_sizes))
     bench.at_most("reply, largest", max(sizes), 2000, "B", max(their_sizes))
     for category in dict.fromkeys(each.query.category for each in ours):
-        label = "  unrelated, and got nothing" if category == "unrelated" else f"  found, {category}"
-        show(label, lambda query, wanted=category: is_held_out(query) and query.category == wanted)
+        show(
+            label_of(category), lambda query, wanted=category: is_held_out(query) and query.category == wanted
+        )
     show(
         "found, all but blind",
         lambda query: is_held_out(query) and query.phrases and query.category != "blind",
@@ -90,13 +99,17 @@ def report(bench, ours, theirs):
     show("found, tuning half", lambda query: not query.held_out and query.phrases and query.corpus != JOINED)
 
 
+def report_unseen(bench, ours, theirs):
+    groups = {"found, unseen manuals": lambda query: query.phrases}
+    for category in dict.fromkeys(each.query.category for each in ours):
+        groups[label_of(category)] = lambda query, wanted=category: query.category == wanted
+    for label, wanted in groups.items():
+        show_share(bench, label, *chosen(wanted, ours, theirs))
+
+
 def run(bench):
     queries = [query for query in with_joined(labelled_queries()) if query.held_out or not bench.quick]
     rival = (lambda: Other(bench.folder())) if os.environ.get("HOOKRIG_BENCH_SERVER") else bench.peer
     report(bench, score(bench.ours, queries), score(rival, queries))
     if not bench.quick:
-        harder = [query for query in harder_queries() if query.phrases][::4]
-        ours, theirs = (score(side, harder) for side in (bench.ours, rival))
-        bench.show(
-            f"found, a quarter of the harder tuning set ({len(ours)})", share(ours), "%", share(theirs)
-        )
+        report_unseen(bench, score(bench.ours, unseen_queries()), score(rival, unseen_queries()))

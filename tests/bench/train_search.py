@@ -15,6 +15,7 @@ from search_corpora import CORPORA, copy_corpus, tuning_queries
 
 from hookrig.context.arguments import Index
 from hookrig.context.index import ranking
+from hookrig.context.index.candidates import Promise, Survey
 from hookrig.context.index.corpus import Corpus
 from hookrig.context.index.database import reading
 from hookrig.context.index.indexing import index
@@ -29,15 +30,16 @@ from hookrig.context.tool import Call
 LIMIT = 3
 STEPS = 20
 # The share of unrelated queries that may get an answer. Fewer would cost many more related ones theirs.
-LEAKS = 0.035
+LEAKS = 0.025
 TEMPLATE = '''"""Written by tests/bench/train_search.py."""
 
+from .candidates import Promise
 from .passage_clues import PassageClues
 from .piece_clues import PieceClues
 from .ranking import Model
 from .relatedness import Evidence
 
-MODEL = Model({}, {}, {})
+MODEL = Model({}, {}, {}, {})
 '''
 
 
@@ -75,16 +77,24 @@ def fit_threshold(cases):
     return weights.round(2).tolist()
 
 
-def passage_rows(db, query):
+def promise_rows(db, query):
     corpus = Corpus(db, None)
-    readings = ranking.read_passages(corpus, PassageReader(read_query(corpus, query.text)), LIMIT)
+    asked = read_query(corpus, query.text)
+    promised = ranking.promises(Survey(corpus, asked.terms), asked, LIMIT)
+    answers = (query.is_answered_by(passage.text) for passage in corpus.passages(list(promised)))
+    return list(zip(promised.values(), answers, strict=True))
+
+
+def passage_rows(db, query, model):
+    corpus = Corpus(db, None)
+    readings = ranking.read_passages(corpus, PassageReader(read_query(corpus, query.text)), model, LIMIT)
     return [(each.clues, query.is_answered_by(each.passage.text)) for each in readings]
 
 
 def piece_rows(db, query, model):
     corpus = Corpus(db, None)
     reader = PassageReader(read_query(corpus, query.text))
-    best = ranking.worth_cutting(reader, ranking.read_passages(corpus, reader, LIMIT), model, LIMIT)
+    best = ranking.worth_cutting(reader, ranking.read_passages(corpus, reader, model, LIMIT), model, LIMIT)
     return [
         (clues, query.is_answered_by(each.passage.text[start:end]))
         for score, each in best
@@ -142,7 +152,9 @@ def main():
             name: opened(stack, name, next(folders)) for name in sorted({each.corpus for each in queries})
         }
         asked = [(indexes[query.corpus], query) for query in queries]
-        model = ranking.Model(PassageClues(*fit_choice([passage_rows(*each) for each in asked])), (), ())
+        model = ranking.Model(Promise(*fit_choice([promise_rows(*each) for each in asked])), (), (), ())
+        passages = [passage_rows(*each, model) for each in asked]
+        model = model._replace(passage=PassageClues(*fit_choice(passages)))
         model = model._replace(piece=PieceClues(*fit_choice([piece_rows(*each, model) for each in asked])))
         model = model._replace(evidence=Evidence(*fit_threshold(list(evidence_rows(asked, model, folders)))))
     Path(ranking.__file__).with_name("weights.py").write_text(TEMPLATE.format(*model), encoding="utf-8")

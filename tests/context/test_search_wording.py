@@ -8,7 +8,7 @@ import pytest
 from indexed_project import NO_MATCH, project_fixture  # noqa: F401
 
 from hookrig.context.index import thesaurus
-from hookrig.context.index.language import ENGLISH, ITALIAN, UNSPACED
+from hookrig.context.index.language import ENGLISH, ITALIAN, UNSPACED, inflections
 from hookrig.context.index.limits import BYTES_PER_HIT, MAX_REPLY_BYTES
 from hookrig.context.index.searching import search_output
 from hookrig.context.index.thread import index_output
@@ -220,19 +220,46 @@ def test_a_table_is_sorted_and_has_each_head_once(table):
 
 
 def test_each_line_of_a_table_is_well_formed(table):
-    form = re.compile(r"[^\W_]+(_[^\W_]+)?:( \w+)*( \|( \w+)+)?")
-    assert [line for line in table if not form.fullmatch(line) or line.endswith(":")] == []
+    form = re.compile(r"[^\W_]+(\+[^\W_]+)?:( \w+)* \|( \w+)* \|( \w+)*")
+    assert [line for line in table if not form.fullmatch(line) or line.endswith(": | |")] == []
 
 
 def test_a_table_spells_words_as_the_index_does(table):
     # A capital, an accent or an underscore would keep a word from ever matching.
     used = {word for line in table for word in re.findall(r"\w+", line.partition(":")[2])}
-    heads = {word for line in table for word in line.partition(":")[0].split("_")}
+    heads = {word for line in table for word in line.partition(":")[0].split("+")}
     assert sorted(word for word in used | heads if words(word) != [word]) == []
 
 
 def test_every_entry_of_a_table_can_be_looked_up(table, language):
     for line in table:
-        head, *others = re.findall(r"\w+", line)
-        synonyms, related = thesaurus.exact_entry(head, language)
-        assert synonyms + related == others
+        head, _, rest = line.partition(":")
+        first, _, second = head.partition("+")
+        found = (
+            thesaurus.pair_entry(second, first, language) if second else thesaurus.exact_entry(head, language)
+        )
+        assert [word for group in found for word in group] == re.findall(r"\w+", rest)
+
+
+@pytest.mark.parametrize(
+    ("word", "forms"),
+    [
+        ("remove", "removes removed removing"),
+        ("copy", "copies copied copying"),
+        ("key", "keys keyed"),
+        ("stop", "stops stopped stopping"),
+        ("commit", "commits committed"),
+        ("match", "matches matched"),
+        ("path", "paths"),
+        ("delete", "deletes deletion"),
+    ],
+)
+def test_an_english_stand_in_is_inflected_in_any_company(word, forms):
+    for company in ([word], [word, "pad"], ["fix", word]):
+        assert set(forms.split()) <= set(inflections(company, ENGLISH).split())
+
+
+def test_two_words_together_find_what_neither_means_alone(project):
+    lines = ["The uuid command generates one.", "The seed command generates one.", "Each id is a number."]
+    project.add({f"{number}.md": f"{line}\n" for number, line in enumerate(lines)})
+    assert project.labels("how do I generate a unique id?", limit=1) == ["0.md"]
