@@ -7,7 +7,7 @@ the only work for each passage in Python is to set its byte.
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -59,8 +59,11 @@ class _Places:
         """The keys are in order."""
         if not keys or keys[-1] < self._unshifted:
             return keys
-        cut, shifts = bisect_left(keys, self._unshifted), self._shifts
-        return chain(keys[:cut], [key - shifts[key // BLOCK] for key in keys[cut:]])
+        cut = bisect_left(keys, self._unshifted)
+        return chain(keys[:cut], map(self.place, keys[cut:]))
+
+    def place(self, key: int) -> int:
+        return key - self._shifts[key // BLOCK]
 
     def key(self, place: int) -> int:
         return self._blocks[place // BLOCK] * BLOCK + place % BLOCK
@@ -79,10 +82,12 @@ class Survey:
         if held and corpus.allowed is None:
             least = min(SLIGHT * sum(term.weight for term in held), held[-1].weight / 2)
             held = [term for term in held if term.weight >= least or term.count <= MANY]
+        empty = bytes(self._places.size)
         weights = dict(zip(terms, damped_weights(terms), strict=True))
         self._unit = sum(map(weights.__getitem__, held)) / _FULL_SCORE
         self._lanes = [(*self._lanes_of(term, weights[term] / self._unit), weights[term]) for term in held]
-        scores = sum(int.from_bytes(lane, "little") for *lanes, _ in self._lanes for lane in lanes)
+        used = (lane for *lanes, _ in self._lanes for lane in lanes if lane != empty)
+        scores = sum(int.from_bytes(lane, "little") for lane in used)
         if corpus.allowed is not None:
             allowed = _fill(bytearray(self._places.size), self._places.of(sorted(corpus.allowed)), 255)
             scores &= int.from_bytes(allowed, "little")
@@ -109,14 +114,15 @@ class Survey:
 
     def best(self, count: int) -> list[int]:
         """The keys of the passages that hold the most."""
-        top = next((score for score in range(255, 0, -1) if score in self._scores), 0)
-        scores = range(top, int(top * WORTH_A_LOOK), -1)
+        present = filter(self._scores.__contains__, range(255, 0, -1))
+        top = next(present, 0)
+        scores = chain([top], takewhile(lambda score: score > top * WORTH_A_LOOK, present)) if top else ()
         return list(map(self._places.key, islice(chain.from_iterable(map(self._scoring, scores)), count)))
 
     def promise(self, key: int) -> tuple[float, ...]:
         """Its Promise, as a plain tuple because a search makes many."""
-        (place,) = self._places.of([key])
-        near, wide = max(place - NEAR, 0), max(place - WIDE, 0)
+        place = self._places.place(key)
+        near, wide = (place - NEAR, place - WIDE) if place >= WIDE else (max(place - NEAR, 0), 0)
         near_end, wide_end = near + 2 * NEAR + 1, wide + 2 * WIDE + 1
         held_near = lacking_near = held_wide = lacking_wide = 0.0
         for lane, titles, weight in self._lanes:

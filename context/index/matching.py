@@ -79,8 +79,7 @@ class Matcher:
 
     def find_each(self, text: str) -> tuple[int, int, float, list[bytes]]:
         """The terms in the text, those in it more than once, the weight of every use, and its words."""
-        words = encoded_words(text)
-        weights = self._weights
+        words, weights = encoded_words(text), self._weights
         found = repeated = 0
         total = 0.0
         for mask in filter(None, map(self.masks.get, words)):

@@ -133,7 +133,7 @@ class PassageReader:
             is_definition and math.log(len(spelled) + 1),
             label_length,
             opens,
-            math.log(len(text) / 400 + 0.3),
+            math.log(len(words) / 60 + 0.3),
             depth,
             "xample" in title,
             content == CODE and is_test,

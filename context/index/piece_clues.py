@@ -21,6 +21,7 @@ _OPENING = lazy(
     r"""(?x)\s*+(?:
     (?P<apparatus>[\dA-Z]\d?\.\d.*\n\s*[\dA-Z]\d?\. | \[[^\]]*\]:[ ] | <!--
         | \.\.[ ](?:index|seealso|\w+author|_|version|deprecated))
+  | (?P<row>[|+][-=|: ]|\|\w|<t[rd]\b)
   | (?P<pointer>See[ ]|Vedere[ ]|For[ ]more[ ])
   | (?P<lower>[a-z]))"""
 )
@@ -60,6 +61,7 @@ class PieceClues(NamedTuple):
     announces: float
     is_example: float
     is_apparatus: float
+    is_row: float
     is_pointer: float
     is_fragment: float
     place: float
@@ -69,8 +71,8 @@ class PieceClues(NamedTuple):
 
 def read_pieces(
     reader: PassageReader, reading: Reading, score: float
-) -> Iterator[tuple[Piece, tuple[float, ...]]]:
-    """Each piece with its PieceClues, as a plain tuple because a search makes hundreds."""
+) -> Iterator[tuple[Piece, int, tuple[float, ...]]]:
+    """Each piece with its size in a reply and its PieceClues, as a plain tuple because there are hundreds."""
     passage, in_heading, names = reading.passage, reading.in_heading, reading.declared
     weights, text, is_code = reader.weights, passage.text, passage.content == CODE
     how, why, whether = reader.query.intent
@@ -84,6 +86,7 @@ def read_pieces(
     is_defined = declares if is_code else explains
     name_at = text.find(passage.name) if is_code else 0
     signature = sum([end <= name_at for _, end, _ in spans]) if passage.opens else -2
+    last_leading = max(signature, 0) + _LEADING
     awaits_summary = reading.is_definition and is_manual
     elsewhere, has_commands = weights[reading.in_text & ~in_heading], bool(COMMAND.search(text))
     for place, (span, piece, (found, _, total, words)) in enumerate(zip(spans, texts, finds, strict=True)):
@@ -91,12 +94,14 @@ def read_pieces(
         ending = piece.rstrip()[-1:] if is_manual and not (has_commands and COMMAND.search(piece)) else "."
         is_summary = awaits_summary and ending in _STOPS
         awaits_summary = awaits_summary and not is_summary
-        if not (found or before or after or (in_heading and place <= max(signature, 0) + _LEADING)):
+        if not (found or before or after or (in_heading and place <= last_leading)):
             continue
         kind = match.lastgroup if is_manual and (match := _OPENING.match(piece)) else None
-        length = math.log(shown_size(piece) / _USUAL_BYTES)
+        size = shown_size(piece)
+        length = math.log(size / _USUAL_BYTES)
         yield (
             span,
+            size,
             (
                 score,
                 own := weights[new],
@@ -125,6 +130,7 @@ def read_pieces(
                 ending == ":",
                 span[2] == CODE and not is_code,
                 kind == "apparatus",
+                kind == "row",
                 kind == "pointer",
                 kind == "lower",
                 math.log(place + 1),

@@ -17,22 +17,27 @@ from .definitions import declares
 from .passage_clues import PassageReader, Reading
 from .passages import CODE, Passage
 from .piece_clues import read_pieces
-from .pieces import shown_size
 from .query import Query
 from .relatedness import Evidence, evidence
 from .store import Source
 
-# How many passages to read for a sentence, and what share of them to cut into pieces.
-READ = 36
-CUT = 0.33
+# How many passages to read for a sentence: this, divided by its terms, within these bounds. Few terms take
+# little looking up, and say little about which passages are best.
+READ = 160
+FEWEST_READ = 30
+MOST_READ = 56
+# Keywords are in the text's own words, unless one is misspelled.
+READ_FOR_EACH_KEYWORD = 4
 # For each that is read for a sentence, the surroundings of so many are surveyed.
 SURVEYED = 2
-READ_FOR_EACH_KEYWORD = 4
+# How many of them to cut into pieces: this share, up to this number.
+CUT = 0.37
+MOST_CUT = 12
 # So many uses of a name are looked through for its declaration.
 USES = 500
 # How far below the best a passage may score and still be read or cut, and a piece and still be shown.
-WORTH_READING = 5.0
-WORTH_CUTTING = 5.0
+WORTH_READING = 5.5
+WORTH_CUTTING = 6.0
 WORTH_SHOWING = 6.5
 # Room goes to the pieces with the best odds for their length, to this power.
 THRIFT = 0.8
@@ -58,6 +63,7 @@ class Match(Struct, gc=False):
     start: int
     end: int
     content: int
+    size: int
     passage: Passage
     source: Source
 
@@ -67,10 +73,14 @@ class Match(Struct, gc=False):
 
 
 def _effort(query: Query, limit: int) -> int:
-    """How many passages to read. The more words a query has, the more passages match it in part."""
+    """How many passages to read."""
+    terms = sum(not term.bonus for term in query.terms) or 1
     # Nothing in the index tells one use of a symbol from another.
-    wanted = READ if query.is_sentence or query.literals else READ_FOR_EACH_KEYWORD * len(query.terms)
-    return max(min(READ, wanted), 4 * limit)
+    if query.is_sentence or query.literals or any(term.guess for term in query.terms):
+        wanted = min(max(READ // terms, FEWEST_READ), MOST_READ)
+    else:
+        wanted = min(READ_FOR_EACH_KEYWORD * len(query.terms), FEWEST_READ)
+    return max(wanted, 4 * limit)
 
 
 def _declarations(corpus: Corpus, reader: PassageReader, count: int) -> Iterator[int]:
@@ -109,7 +119,7 @@ def worth_cutting(
 ) -> list[tuple[float, Reading]]:
     scored = [(sum(map(mul, model.passage, reading.clues)), reading) for reading in readings]
     scored.sort(key=itemgetter(0), reverse=True)
-    count = max(round(CUT * _effort(reader.query, limit)), limit + 1)
+    count = max(min(round(CUT * _effort(reader.query, limit)), MOST_CUT), limit + 1)
     best = scored[: limit + 1] + [
         each for each in scored[limit + 1 : count] if each[0] >= scored[0][0] - WORTH_CUTTING
     ]
@@ -147,12 +157,9 @@ def _worth_showing(matches: list[Match], limit: int) -> list[Match]:
     # The best piece of each of `limit` passages comes first, so that one long answer crowds out no hit.
     leaders = _leaders(matches, limit)
     taken = set(map(id, leaders))
-    rest = [
-        each for each in matches if each.score >= matches[0].score - WORTH_SHOWING and id(each) not in taken
-    ]
-    return leaders + sorted(
-        rest, key=lambda match: THRIFT * math.log(shown_size(match.text) + _HEADER_BYTES) - match.score
-    )
+    least = matches[0].score - WORTH_SHOWING
+    rest = [each for each in matches if each.score >= least and id(each) not in taken]
+    return leaders + sorted(rest, key=lambda each: THRIFT * math.log(each.size + _HEADER_BYTES) - each.score)
 
 
 def rank(
@@ -162,10 +169,19 @@ def rank(
     reader = PassageReader(query)
     readings = read_passages(corpus, reader, model, limit)
     matches = [
-        Match(sum(map(mul, model.piece, clues)), reading.key, *piece, reading.passage, reading.source)
+        Match(
+            sum(map(mul, model.piece, clues)),
+            reading.key,
+            start,
+            end,
+            kind,
+            size,
+            reading.passage,
+            reading.source,
+        )
         for score, reading in worth_cutting(reader, readings, model, limit)
-        for piece, clues in read_pieces(reader, reading, score)
-        if piece[2] & content
+        for (start, end, kind), size, clues in read_pieces(reader, reading, score)
+        if kind & content
     ]
     if not matches:
         return None

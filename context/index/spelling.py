@@ -10,6 +10,8 @@ from .corpus import Corpus
 _SHORTEST = 4
 _SHORTEST_WITH_TWO_SLIPS = 8
 _LONGEST = 40
+_SWAP = 200
+_OMISSION = 30
 
 
 def _slips_at_the_start(word: str) -> set[str]:
@@ -32,10 +34,15 @@ def _is_plausible(typed: str, meant: str) -> bool:
     return typed[0] == meant[0] and (len(typed) > _SHORTEST or len(meant) > len(typed))
 
 
-def _near(word: str, counts: dict[str, int]) -> list[tuple[int, bool, int, str]]:
+def _likelihood(typed: str, meant: str, count: int) -> int:
+    """Swapping letters and leaving one out are far commoner slips than hitting a wrong or an extra key."""
+    return count * (_SWAP if sorted(typed) == sorted(meant) else _OMISSION if len(meant) > len(typed) else 1)
+
+
+def _near(word: str, counts: dict[str, int]) -> list[tuple[int, int, str]]:
     allowed = 1 if len(word) < _SHORTEST_WITH_TWO_SLIPS else 2
     return [
-        (distance, sorted(other) != sorted(word), -counts[other], other)
+        (distance, -_likelihood(word, other, counts[other]), other)
         for other, distance, _ in extract(word, list(counts), scorer=OSA.distance, score_cutoff=2, limit=None)
         # The right letters in the wrong order are a slip of the fingers, even in a short word.
         if (distance <= allowed or (len(word) > _SHORTEST and sorted(other) == sorted(word)))
@@ -45,7 +52,7 @@ def _near(word: str, counts: dict[str, int]) -> list[tuple[int, bool, int, str]]
 
 def correction(corpus: Corpus, word: str) -> tuple[int, str] | None:
     """The nearest indexed word, and of equally near ones the most used, after the number of slips."""
-    if not _SHORTEST <= len(word) <= _LONGEST or not word.isalpha():
+    if not _SHORTEST <= len(word) <= _LONGEST or sum(map(str.isalpha, word)) < max(_SHORTEST, len(word) - 3):
         return None
     # Reading the whole vocabulary would take longer than the rest of the search, so look nearby first.
     near = _near(word, corpus.words_starting(word[:3])) if len(word) > 6 else []

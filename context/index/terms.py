@@ -25,7 +25,7 @@ RARITY = 0.45
 # A stand-in's passages count this much towards how common a term is.
 DILUTION = 0.05
 # Reading the passages of a stand-in is worth it up to this share of the corpus.
-_RARE_ENOUGH = 0.06
+_RARE_ENOUGH = 0.12
 # A word in fewer passages than this may not be the usual one for its idea.
 _FEW = 30
 # A word in more passages than this is not short for another.
@@ -172,15 +172,18 @@ def word_term(
     own = Form(EXACT, corpus.holding(wanted), corpus.holding(wanted, in_title=True))
     count = len(own.in_text)
     listed = entry(word, language) if is_loose or count < _FEW else NO_ENTRY
-    if not (any(listed) or forms or is_loose):
-        # Keywords do not tell their language.
-        listed, language = entry(word, ITALIAN), ITALIAN
+    if not (any(listed) or forms or (is_loose and language == ENGLISH)):
+        # Keywords do not tell their language, and Italian borrows English words.
+        language = ITALIAN if language == ENGLISH else ENGLISH
+        listed = entry(word, language)
     others, sought, longer = merged(pairs, listed), [], []
     if count < _FEW or (is_loose and share == 1):
         longer = [each for each in _completions(corpus, word, count) if each not in forms]
         sought = [*_sought(corpus, count, others, language), find_form(corpus, longer, CLOSE)]
     term = Term(corpus, own, share, sought)
-    term.is_known = bool(forms or longer or any(listed) or pairs.close)
+    # A word that lacks only its last letter is a typo, not an abbreviation.
+    is_abbreviation = bool(longer) and min(map(len, longer)) > len(word) + 1
+    term.is_known = bool(forms or any(listed) or pairs.close or is_abbreviation)
     term.words = dict.fromkeys(longer, CLOSE) | dict.fromkeys(forms, INFLECTED)
     term.words |= {word: EXACT} if word in forms else {}
     term.stand_ins = {

@@ -98,7 +98,7 @@ def piece_rows(db, query, model):
     return [
         (clues, query.is_answered_by(each.passage.text[start:end]))
         for score, each in best
-        for (start, end, _), clues in read_pieces(reader, each, score)
+        for (start, end, _), _, clues in read_pieces(reader, each, score)
     ]
 
 
