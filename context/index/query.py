@@ -18,7 +18,7 @@ from .language import (
     has_kana,
     stems,
 )
-from .terms import EXACT, INFLECTED, Term, find_form, literal_term, name_term, word_term
+from .terms import EXACT, INFLECTED, Term, literal_term, name_term, word_term
 from .thesaurus import NO_ENTRY, Entry, merged, pair_entry
 from .words import UNSPACED_RUN, name_parts, plain, words
 
@@ -181,7 +181,7 @@ class _Reader:
             # Whoever wrote `isinstance` said `instance` too.
             for part in self.by_word.keys() & parts:
                 self.by_word[part].words[name] = EXACT
-                self.by_word[part].forms.append(find_form(self.corpus, [name], EXACT))
+                self.by_word[part].forms += term.forms
 
     def _word(self, word: str, share: float) -> None:
         if any(term.words.get(word, 0) >= INFLECTED for term in self.query.terms) or word in self.by_word:
