@@ -6,9 +6,9 @@ the only work for each passage in Python is to set its byte.
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, takewhile
-from operator import attrgetter
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, repeat, takewhile
+from operator import attrgetter, sub
 from typing import NamedTuple
 
 from .corpus import BLOCK, THREAD, Corpus
@@ -50,29 +50,27 @@ class _Places:
     def __init__(self, blocks: list[int]) -> None:
         self._blocks = blocks
         self._shifts = {block: (block - number) * BLOCK for number, block in enumerate(blocks)}
-        self._unshifted = BLOCK * list(self._shifts.values()).count(0)
+        # Blocks that follow each other have one shift. This is the key after the last of them.
+        self._ends = {shift: (block + 1) * BLOCK for block, shift in self._shifts.items()}
         # The last passage has surroundings too.
         self.size = BLOCK * len(blocks) + WIDE + 1
         self.first_of_thread = BLOCK * bisect_left(blocks, THREAD // BLOCK)
 
-    def of(self, keys: Sequence[int]) -> Iterable[int]:
-        """The keys are in order."""
-        if not keys or keys[-1] < self._unshifted:
-            return keys
-        cut = bisect_left(keys, self._unshifted)
-        return chain(keys[:cut], map(self.place, keys[cut:]))
+    def fill(self, lane: bytearray, keys: Sequence[int], value: int) -> None:
+        """Set the bytes of these keys, which are in order."""
+        done = 0
+        while done < len(keys):
+            shift = self._shifts[keys[done] // BLOCK]
+            end = bisect_left(keys, self._ends[shift], done)
+            stretch, done = keys[done:end], end
+            for place in map(sub, stretch, repeat(shift)) if shift else stretch:
+                lane[place] = value
 
     def place(self, key: int) -> int:
         return key - self._shifts[key // BLOCK]
 
     def key(self, place: int) -> int:
         return self._blocks[place // BLOCK] * BLOCK + place % BLOCK
-
-
-def _fill(lane: bytearray, places: Iterable[int], value: int) -> bytearray:
-    for place in places:
-        lane[place] = value
-    return lane
 
 
 class Survey:
@@ -89,7 +87,7 @@ class Survey:
         used = (lane for *lanes, _ in self._lanes for lane in lanes if lane != empty)
         scores = sum(int.from_bytes(lane, "little") for lane in used)
         if corpus.allowed is not None:
-            allowed = _fill(bytearray(self._places.size), self._places.of(sorted(corpus.allowed)), 255)
+            self._places.fill(allowed := bytearray(empty), sorted(corpus.allowed), 255)
             scores &= int.from_bytes(allowed, "little")
         self._scores = scores.to_bytes(self._places.size, "little")
 
@@ -99,8 +97,8 @@ class Survey:
         texts, titles = bytearray(places.size), bytearray(places.size)
         # The better form comes later, and overwrites the others.
         for strength, in_text, in_title in term.forms:
-            _fill(texts, places.of(in_text), math.ceil(worth * strength))
-            _fill(titles, places.of(in_title), math.ceil(worth * strength * IN_TITLE))
+            places.fill(texts, in_text, math.ceil(worth * strength))
+            places.fill(titles, in_title, math.ceil(worth * strength * IN_TITLE))
         return texts, titles
 
     def _scoring(self, score: int) -> Iterator[int]:

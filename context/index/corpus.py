@@ -6,7 +6,7 @@ A passage is known by a key: its id, plus `THREAD` if it is the thread's.
 from array import array
 from bisect import bisect, bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 import msgspec
 
@@ -26,6 +26,7 @@ _BLOCKS = f"""WITH RECURSIVE found(block) AS (SELECT -1 UNION ALL
         FROM found WHERE block NOT NULL)
     SELECT block FROM found WHERE block >= 0"""
 _LAST_CHARACTER = "\U0010ffff"
+_LONGEST_BARE_WORD = 8
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _decode_keys = msgspec.json.Decoder(list[int]).decode
 
@@ -96,15 +97,18 @@ class Corpus:
     def _narrow(self, keys: Iterable[int]) -> None:
         self.allowed = set(keys) if self.allowed is None else self.allowed.intersection(keys)
 
-    def keep_sources(self, wanted: Callable[[str, str], bool]) -> int:
-        """Return passages only from the sources whose label and origin are wanted, and count those."""
+    def keep_sources(self, part: str) -> int:
+        """Return passages only from the sources with this in their label, in any case, and count those."""
+        part = part.casefold()
+        # A path or URL finds its source too, from its start: a bare word would find a whole folder's files.
+        may_be_path = len(part) > _LONGEST_BARE_WORD
         spans = [
             range(base + first, base + last + 1)
             for base, db in self._indexes.items()
             for label, origin, first, last in db.execute("SELECT label, origin, first, last FROM sources")
-            if wanted(label, origin)
+            if part in label.casefold() or (may_be_path and origin.casefold().startswith(part))
         ]
-        self._narrow(set().union(*spans))
+        self._narrow(chain.from_iterable(spans))
         return len(spans)
 
     def keep_labels(self, labels: Iterable[str]) -> None:

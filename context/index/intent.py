@@ -22,6 +22,7 @@ FACTS = frozenset(b"is are not will has may note sono non".split())
 ASIDES = frozenset(
     b"example examples above below see we now our foo section how esempio vedere sezione".split()
 )
+CUES = CONDITIONS | LIMITS | OFFERS | FACTS | ASIDES
 
 
 class Intent(NamedTuple):

@@ -67,10 +67,6 @@ class Reading(Struct, gc=False):
     clues: tuple[float, ...]
 
 
-# What passages under one heading share: the terms in the label, those in it or above, and four clues.
-_Place = tuple[int, int, float, int, bool, float]
-
-
 class PassageReader:
     def __init__(self, query: Query) -> None:
         self.query = query
@@ -78,8 +74,8 @@ class PassageReader:
         self.weights = Weights(damped_weights(query.terms))
         self.matcher = Matcher(query.terms, self.weights)
         self.shares = Weights([0 if term.bonus else term.weight / total for term in query.terms])
-        self._in_label = cache(self.matcher.find)
-        self._places: dict[tuple[int, str], _Place] = {}
+        self._in_headings = cache(self.matcher.find)
+        self._labels: dict[int, tuple[int, float, bool, float]] = {}
         # Words typed apart may be a constant's.
         self.names = list(filter(None, [*query.identifiers, "_".join(query.identifiers).upper()]))
         self._as_code = sum(mask_of(number, EXACT) for number, term in enumerate(query.terms) if term.is_name)
@@ -89,11 +85,10 @@ class PassageReader:
             for root, strength in term.roots.items():
                 self._roots[root] = self._roots.get(root, 0) | mask_of(number, strength)
 
-    def _read_place(self, source: Source, above: str) -> _Place:
-        about, depth = topic(source.label), above.count(TITLE_SEPARATOR) + bool(above)
-        in_label, size = self._in_label(about), math.log(source.last - source.first + 1)
-        is_test = bool(_TESTS.search(source.label))
-        return in_label, in_label | self.matcher.find(above), math.log(len(about) + 1), depth, is_test, size
+    def _read_label(self, source: Source) -> tuple[int, float, bool, float]:
+        """The terms in it, its length, whether it names tests, and the size of the source."""
+        about, size = topic(source.label), math.log(source.last - source.first + 1)
+        return self.matcher.find(about), math.log(len(about) + 1), bool(_TESTS.search(source.label)), size
 
     def _inside(self, spelled: str) -> int:
         found = 0
@@ -106,11 +101,11 @@ class PassageReader:
         weights, matcher = self.weights, self.matcher
         above, _, name = title.rpartition(TITLE_SEPARATOR)
         name = name.partition("(")[0]
-        if not (place := self._places.get((id(source), above))):
-            place = self._places[id(source), above] = self._read_place(source, above)
-        in_label, in_heading, label_length, depth, is_test, size = place
+        if id(source) not in self._labels:
+            self._labels[id(source)] = self._read_label(source)
+        in_label, label_length, is_test, size = self._labels[id(source)]
         in_name, _, _, name_words = matcher.find_each(name)
-        in_heading |= in_name
+        in_heading = in_label | in_name | self._in_headings(above)
         in_text, repeated, total, words = matcher.find_each(text)
         is_definition = bool(opens and (content == CODE or _API_ENTRY.match(text)))
         spelled = name.rpartition(".")[2].replace("_", "").replace("-", "").replace(" ", "").lower()
@@ -134,7 +129,7 @@ class PassageReader:
             label_length,
             opens,
             math.log(len(words) / 60 + 0.3),
-            depth,
+            above.count(TITLE_SEPARATOR) + bool(above),
             "xample" in title,
             content == CODE and is_test,
             size,

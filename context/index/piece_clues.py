@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..patterns import lazy
 from .definitions import declares, explains
-from .intent import ASIDES, CONDITIONS, FACTS, LIMITS, OFFERS
+from .intent import ASIDES, CONDITIONS, CUES, FACTS, LIMITS, OFFERS
 from .passage_clues import PassageReader, Reading
 from .passages import CODE, COMMAND
 from .pieces import Piece, pieces, shown_size
@@ -90,14 +90,14 @@ def read_pieces(
     awaits_summary = reading.is_definition and is_manual
     elsewhere, has_commands = weights[reading.in_text & ~in_heading], bool(COMMAND.search(text))
     for place, (span, piece, (found, _, total, words)) in enumerate(zip(spans, texts, finds, strict=True)):
-        before, new, after = news[place : place + 3]
+        before, new, after = news[place], news[place + 1], news[place + 2]
         ending = piece.rstrip()[-1:] if is_manual and not (has_commands and COMMAND.search(piece)) else "."
         is_summary = awaits_summary and ending in _STOPS
         awaits_summary = awaits_summary and not is_summary
         if not (found or before or after or (in_heading and place <= last_leading)):
             continue
         kind = match.lastgroup if is_manual and (match := _OPENING.match(piece)) else None
-        size = shown_size(piece)
+        size, cues = shown_size(piece), CUES.intersection(words)
         length = math.log(size / _USUAL_BYTES)
         yield (
             span,
@@ -118,12 +118,12 @@ def read_pieces(
                 if names and any(is_defined(piece, name) for name in names)
                 else 0,
                 how and is_summary,
-                why and not CONDITIONS.isdisjoint(words),
-                (why or whether) and not LIMITS.isdisjoint(words),
-                how and not OFFERS.isdisjoint(words),
-                how and not FACTS.isdisjoint(words),
-                (why or whether) and not FACTS.isdisjoint(words),
-                not ASIDES.isdisjoint(words),
+                why and not CONDITIONS.isdisjoint(cues),
+                (why or whether) and not LIMITS.isdisjoint(cues),
+                how and not OFFERS.isdisjoint(cues),
+                how and not FACTS.isdisjoint(cues),
+                (why or whether) and not FACTS.isdisjoint(cues),
+                not ASIDES.isdisjoint(cues),
                 is_code and place == signature,
                 ending in _STOPS,
                 is_code and is_question and bool(_REMARK.search(piece)),

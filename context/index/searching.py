@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 
 from ...hooks.context.excerpts import clip
@@ -59,15 +58,9 @@ def _answers(corpus: Corpus, arguments: Search, budget: int, *, is_narrowed: boo
 def _reply(corpus: Corpus, arguments: Search, budget: int) -> str:
     if not corpus.size:
         return f"{NO_MATCH} Nothing is indexed yet: use ctx_index or ctx_fetch_and_index."
-    part = (arguments.source or "").casefold()
-    if part and not corpus.keep_sources(partial(_is_named, part)):
+    if arguments.source and not corpus.keep_sources(arguments.source):
         return f"{NO_MATCH} No source's label contains the text given as `source`; try without it."
-    return _answers(corpus, arguments, budget, is_narrowed=bool(part))
-
-
-def _is_named(part: str, label: str, origin: str) -> bool:
-    """A path or URL finds its source too, from its start: a bare word would find a whole folder's files."""
-    return part in label.casefold() or (len(part) > 8 and origin.casefold().startswith(part))
+    return _answers(corpus, arguments, budget, is_narrowed=bool(arguments.source))
 
 
 def _attempt(

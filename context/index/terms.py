@@ -32,7 +32,7 @@ _FEW = 30
 _COMPLETE = 80
 # In fewer passages than this, being in all of them does not make a word common.
 _SMALLEST = 20
-# So many synonyms are looked up in the index. The others count only in passages that are read anyway.
+# So many stand-ins are looked up in the index. The others count only in passages that are read anyway.
 SOUGHT = 3
 
 

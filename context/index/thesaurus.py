@@ -1,8 +1,9 @@
 """The words that a manual may use for a word of a question.
 
-The tables in synonyms/ are model-written, in lower case and without accents. A line is
-`head: close | near | loose`, with each group's best word first. In English and Italian a head is a Snowball
-stem, or two in alphabetical order and joined by `+`, for what they mean together: `id+uniqu: uuid guid`.
+The tables in synonyms/ are model-written, in lower case and without accents. A line is `head: close | near
+| loose`, with each group's likeliest words first, since only those are looked up in the index. In English
+and Italian a head is a Snowball stem, or two in alphabetical order and joined by `+`, for what they mean
+together: `id+uniqu: uuid guid`.
 """
 
 from bisect import bisect_left

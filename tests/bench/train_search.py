@@ -1,6 +1,6 @@
 """Fit context/index/weights.py to the tuning queries: `nox -s fit`.
 
-Run it after changing a clue. It never asks the held-out queries.
+Run it after changing a clue; it takes five minutes. It never asks the held-out queries.
 """
 
 import os
