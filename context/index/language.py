@@ -1,5 +1,7 @@
 """What search knows about English, Italian, Chinese and Japanese."""
 
+import re
+
 import Stemmer
 
 from ..patterns import lazy
@@ -47,7 +49,7 @@ KEYWORDS = frozenset(
 )
 AFTER_KEYWORD = frozenset({"block", "clause", "expression", "keyword", "loop", "operator", "statement"})
 
-_DOUBLING = lazy(r" (?:[^aeiou ]{1,2}[aeiou][bdglmnprt]|\w*+(?<=mit|fer|cur))(?= )")
+_DOUBLING = lazy(r" (?:[^aeiou ]{1,2}[aeiou][bdglmnprt]|(?P<longer>\w*+(?<=mit|fer|cur)))(?= )")
 _TAKES_ES = lazy(r"s (?:(?<=[sx]s )|(?<=[cs]hs ))")
 _TAKES_I = lazy(r"y(?<![aeou]y)(?=(s )|ed )")
 _ITALIAN_VERB = lazy(r"(\w+)([aei])re ")
@@ -69,8 +71,13 @@ def _italian_forms(spaced: str) -> str:
     return " ".join(verbs + [root + ending for root in _ITALIAN_NOUN.findall(spaced) for ending in "aeio"])
 
 
+def _doubled(word: re.Match[str]) -> str:
+    # `commit` doubles its last letter and `limit` does not. Only the stress tells, so both get both.
+    return (word[0] if word["longer"] else "") + word[0] + word[0][-1]
+
+
 def _english_forms(spaced: str) -> str:
-    roots = _DOUBLING.sub(lambda word: word[0] + word[0][-1], f" {spaced}")[1:].replace("e ", " ")
+    roots = _DOUBLING.sub(_doubled, f" {spaced}")[1:].replace("e ", " ")
     plurals = _TAKES_ES.sub("es ", spaced.replace(" ", "s "))
     regular = _TAKES_I.sub(lambda ending: "ie" if ending[1] else "i", plurals + roots.replace(" ", "ed "))
     nouns = "".join([f"{root}ion " for root in roots.split() if root[-1] == "t"])

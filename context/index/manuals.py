@@ -4,21 +4,21 @@ import re
 from collections.abc import Callable, Iterator
 
 from ..patterns import lazy
-from .marks import DEFINITION, MAX_NAME, Mark, with_ends
+from .marks import DEFINITION, MAX_NAME, Mark, line_before, with_ends
 
 _FIRST_LINES = lazy(r"""(?x)\s*+(?:
-    (?P<man>(?P<page>[\w.:@+-]++\(\d\w*\))[ ].*[ ](?P=page)\n)
+    (?P<man>(?P<page>[\w.:@+-]++\(\d\w*\))\s.*\s(?P=page)\n)
   | (?P<vim>\*[\w.-]+\.txt\*\s)
-  | (?P<pod>(?:\#.*\n++)*+=(?:head1|pod|encoding)\b)
+  | (?P<pod>(?:\#(?!!).*\n++)*+=(?:head1|pod|encoding)\b)
 )""")
 # An entry's text is indented below it, unless it fits beside a short option.
 _MAN = lazy(r"""(?x)\n(?:
-    (?P<heading>\S.*)(?=\n[ ]{3})
+    (?P<heading>\S.*)(?=\n(?:[ ]{3}|\t))
   | [ ]{3}(?P<subheading>\S.*)(?=\n[ ]{5})
-  | (?<=\n\n)(?P<indent>[ ]{4,8})(?P<entry>(?=--?\w).*|[\w$][\w=].*(?=\n(?P=indent)[ ]{2}))
+  | (?P<indent>[ ]{4,8}+)(?P<entry>(?=--?\w).*|[\w$][\w=].*(?=\n(?:(?P=indent)[ ]{2}|\t)))
 )""")
-_POD = lazy(r"\n=(?<=\n\n=)(?P<command>head\d|item|over|back)\b[ ]*+(?P<name>.*)")
-_POD_MARKUP = lazy(r"X<[^>]*+>|\b[A-Z]<++ ?| ?>")
+_POD = lazy(r"=(?:(?<=\n\n=)|(?<!.=)(?<!\n=))(?P<command>head\d|item|over|back)\b[ ]*+(?P<name>.*)")
+_POD_MARKUP = lazy(r"X<[^>]*+>|\b[A-Z]<++ ?| ?(?<![-=])>")
 # A title stands below a rule. An entry has its tags, between stars, at the end of a line.
 _VIM = lazy(r"""(?x)\n(?:
     ={40,}+\n(?:\*?[\d.]++\*?\s)?(?P<heading>[^*\n]*\w)
@@ -33,18 +33,25 @@ def _entry_name(line: str) -> str:
     return (option[1] if option else re.split(r"(?<=.)[\s=,[(]", line, maxsplit=1)[0])[:MAX_NAME]
 
 
+def _goes_on(text: str, start: int, indent: int) -> bool:
+    """Whether the line before has the same indentation, and so belongs to the same paragraph or entry."""
+    before = text[line_before(text, start) : start]
+    return len(before) - len(before.lstrip(" ")) == indent
+
+
 def _man_marks(text: str) -> Iterator[Mark]:
     for match in _MAN.finditer(text):
-        if (kind := match.lastgroup) == "entry":
-            yield Mark(match.start() + 1, DEFINITION + len(match["indent"]), _entry_name(match[kind]))
-        else:
-            yield Mark(match.start() + 1, 1 if kind == "heading" else 2, match[kind or 0][:MAX_NAME])
+        start, kind = match.start() + 1, match.lastgroup
+        if kind != "entry":
+            yield Mark(start, 1 if kind == "heading" else 2, match[kind or 0][:MAX_NAME])
+        elif not _goes_on(text, start, len(match["indent"])):
+            yield Mark(start, DEFINITION + len(match["indent"]), _entry_name(match[kind]))
 
 
 def _pod_marks(text: str) -> Iterator[Mark]:
     depth = 0
     for match in _POD.finditer(text):
-        start, command = match.start() + 1, match["command"]
+        start, command = match.start(), match["command"]
         name = _POD_MARKUP.sub("", match["name"][: 2 * MAX_NAME]).strip()
         if command == "over":
             depth += 1

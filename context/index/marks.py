@@ -19,6 +19,10 @@ class Mark(NamedTuple):
     name: str
 
 
+def line_before(text: str, start: int) -> int:
+    return text.rfind("\n", 0, max(start - 1, 0)) + 1
+
+
 def with_ends(text: str, marks: list[Mark]) -> Iterator[Mark]:
     """An entry of a reference manual ends where the text stops being indented below it."""
     for mark, following in pairwise([*marks, Mark(len(text), 0, "")]):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..patterns import lazy
-from .marks import DEFINITION, MAX_NAME, Mark, with_ends
+from .marks import DEFINITION, MAX_NAME, Mark, line_before, with_ends
 
 _CODE_SUFFIXES = """bash bat c cc cfc cfm cjs clj cpp cs css cxx dart el ex exs go gradle groovy h hpp hs ini
 java jl js json jsx kt kts lua m mjs ml php pl pm proto ps1 py pyi pyx r rb rs scala scss sh sql svelte swift
@@ -47,9 +47,13 @@ class Outline(NamedTuple):
     fences: list[tuple[int, int]]
 
 
+def suffix_of(name: str) -> str:
+    return os.path.splitext(name.removesuffix(".txt"))[1][1:].lower()
+
+
 def is_code(name: str, text: str) -> bool:
     """Whether this is source code, by the file's name or, where that says nothing, by its first lines."""
-    suffix = os.path.splitext(name.removesuffix(".txt"))[1][1:].lower()
+    suffix = suffix_of(name)
     if suffix in CODE_SUFFIXES or suffix in PROSE_SUFFIXES:
         return suffix in CODE_SUFFIXES
     sample = text[:20_000]
@@ -67,14 +71,10 @@ def _lines_matching(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, 
         yield match.start() + 1, match
 
 
-def _line_before(text: str, start: int) -> int:
-    return text.rfind("\n", 0, max(start - 1, 0)) + 1
-
-
 def _with_preamble(text: str, start: int) -> int:
     """Decorators and comments belong to the definition below them."""
     for _ in range(40):
-        above = _line_before(text, start)
+        above = line_before(text, start)
         line = text[above:start].strip()
         if line.endswith("*/") and "/*" not in line:
             opening = text.rfind("/*", max(start - 4000, 0), start)
@@ -92,11 +92,11 @@ def _definitions(text: str) -> Iterator[Mark]:
 
 
 def _underlined(text: str, rule_start: int, rule: str, styles: dict[str, int]) -> Mark | None:
-    start = _line_before(text, rule_start)
+    start = line_before(text, rule_start)
     name = text[start:rule_start].strip()
     if not name or len(name) > 120 or (len(rule) < len(name) and rule[0] not in "=-"):
         return None
-    above = _line_before(text, start)
+    above = line_before(text, start)
     overlined = text[above:start].strip() == rule
     if not overlined and text[above:start].strip():
         return None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..patterns import lazy
 from .manuals import manual_marks
 from .marks import DEFINITION, Mark
-from .outline import Outline, is_code, outline
+from .outline import CODE_SUFFIXES, Outline, is_code, outline, suffix_of
 
 # What a passage holds, as bits.
 PROSE = 1
@@ -91,7 +91,7 @@ def _content(piece: str, start: int, fences: Fences) -> int:
 
 def split(text: str, name: str = "") -> Iterator[Passage]:
     """The passages of a text whose lines end in `\\n`. `name` is its file's name, where it has one."""
-    manual = manual_marks(text)
+    manual = None if suffix_of(name) in CODE_SUFFIXES else manual_marks(text)
     code = manual is None and is_code(name, text)
     marks, fences = outline(text, code) if manual is None else Outline(manual, [])
     line = 1

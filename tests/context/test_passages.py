@@ -147,6 +147,27 @@ def test_a_man_page_is_titled_by_its_sections_and_long_options():
     assert titles(text, "") == ["", "OPTIONS", loading, *entries, loading, "BUGS"]
 
 
+@pytest.mark.parametrize("deeper", [" " * 14, "\t      "], ids=["spaces", "tabs"])
+def test_entries_of_a_man_page_need_no_blank_line_between_them(deeper):
+    text = "FERRY(1)\t\tManual\t\tFERRY(1)\n\nOPTIONS\n"
+    text += f"       --cars\n       -c\n{deeper}How many.\n       BERTH\n{deeper}Where.\n"
+    assert titles(text, "ferry.txt") == ["", "OPTIONS", "OPTIONS > --cars", "OPTIONS > BERTH"]
+
+
+@pytest.mark.parametrize(("name", "opening"), [("tool.pl", ""), ("tool", "#!/usr/bin/perl\n\n")])
+def test_a_script_that_opens_with_pod_is_code(name, opening):
+    text = f"{opening}=head1 NAME\n\ntool\n\n=cut\n\nsub sail {{\n  return 1;\n}}\n"
+    last = list(split(text, name))[-1]
+    assert (last.content, last.title) == (CODE, "sail")
+
+
+def test_pod_may_open_with_a_heading_and_keeps_its_arrows():
+    assert titles("=head1 NAME\n\na=head1 no\n\n=head2 C<< Ferry->new >>\n", "a.pod") == [
+        "NAME",
+        "NAME > Ferry->new",
+    ]
+
+
 def test_a_word_that_a_man_page_breaks_is_whole_again():
     assert words("the ex\u2010\n       pression, well-\nknown") == ["the", "expression", "well", "known"]
 

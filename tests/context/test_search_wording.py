@@ -249,6 +249,8 @@ def test_every_entry_of_a_table_can_be_looked_up(table, language):
         ("key", "keys keyed"),
         ("stop", "stops stopped stopping"),
         ("commit", "commits committed"),
+        ("limit", "limits limited limiting"),
+        ("offer", "offered offering"),
         ("match", "matches matched"),
         ("path", "paths"),
         ("delete", "deletes deletion"),
