@@ -150,6 +150,7 @@ def pytest_runtest_makereport(
             report.sections.append((title, runs or "No hook ran. `hookrig lint` finds what Codex ignores."))
         if item.config.getoption("hookrig_table"):
             # A report's attributes are what travels from xdist's workers.
-            times = [(run.event, run.command, rig.sandbox.layout, run.duration_ms) for run in rig.history]
+            timed = (run for run in rig.history if run.status != "unreported")
+            times = [(run.event, run.command, rig.sandbox.layout, run.duration_ms) for run in timed]
             vars(report)["hookrig_times"] = times
     return report

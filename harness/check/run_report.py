@@ -10,7 +10,7 @@ from .explanation import ExplainedRun, Explanation
 
 MAX_LINES = 20
 
-_COLOURS = {"completed": "green", "failed": "red", "blocked": "yellow", "stopped": "yellow"}
+_COLOURS = {"completed": "green", "failed": "red"}
 _BLOCKED = {
     "UserPromptSubmit": "drops the prompt",
     "PreToolUse": "denies the call",
@@ -77,7 +77,7 @@ def terminal_explanation(event: str, explanation: Explanation, problems: Sequenc
 
 
 def _run_lines(run: ExplainedRun) -> Iterator[str]:
-    status = style(run.status, fg=_COLOURS[run.status], bold=True)
+    status = style(run.status, fg=_COLOURS.get(run.status, "yellow"), bold=True)
     manner = ", in the background" if run.background else ""
     code = "" if run.exit_code is None else f", exit code {run.exit_code}"
     yield f"{style(run.event, bold=True)} {status} ({run.duration_ms:.0f} ms{code}{manner})"
