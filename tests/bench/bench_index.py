@@ -65,6 +65,7 @@ def run(bench):
     small, large = (index_text(bench, documentation(size) + PLANTED) for size in (MB, None))
     bench.growth("ctx_index: 1 to 11 MB", small["ms"], large["ms"], 14)
     search(bench, large["sides"])
+    search_just_saved(bench)
     index_folder(bench)
     fetch(bench)
 
@@ -131,6 +132,19 @@ def search(bench, sides):
     with bench.servers(sides) as servers:
         bench.race("ctx_search: 11 MB, no match", 12, unrelated, servers, 2)
     bench.race("ctx_search: 11 MB, first call of a new server", 8, first, sides)
+
+
+def search_just_saved(bench):
+    """The file keeps the time at which it was written, a moment before it is indexed."""
+    sides = bench.sides()
+    for side in sides:
+        (side.project / "manual.txt").write_text(documentation(None), encoding="utf-8")
+        with side.server() as server:
+            server.call("ctx_index", path=str(side.project / "manual.txt"), source="manual")
+    with bench.servers(sides) as servers:
+        for kind, queries in {"keywords": KEYWORDS, "questions": QUESTIONS}.items():
+            medians = interleave(len(queries), *(partial(ask, queries, each) for each in servers))
+            bench.ratio(f"ctx_search: 11 MB just saved, {kind}", *medians, 5)
 
 
 def index_folder(bench):
