@@ -22,7 +22,7 @@ _POD_MARKUP = lazy(r"X<[^>]*+>|\b[A-Z]<++ ?| ?(?<![-=])>")
 # A title stands below a rule. An entry has its tags, between stars, at the end of a line.
 _VIM = lazy(r"""(?x)\n(?:
     ={40,}+\n(?:\*?[\d.]++\*?\s)?(?P<heading>[^*\n]*\w)
-  | (?<=\n\n)(?P<before>[^*\n]*+)(?<=[\t ])\*(?P<tag>[^*\s]++)\*(?=(?:[\t ]++\*[^*\s]++\*)*+\n)
+  | (?<=\n\n)[^*\n]*+(?<=[\t ])\*(?P<tag>[^*\s]++)\*(?=(?:[\t ]++\*[^*\s]++\*)*+\n)
 )""")
 _LONG_OPTION = lazy(r"-\S+(?: \S+)?, (--[\w-]+)")
 

@@ -57,7 +57,7 @@ class Matcher:
         self._literals: list[tuple[str, int]] = []
         own: dict[bytes, int] = {}
         for number, term in enumerate(terms):
-            bits = {strength: each << _WIDTH * number for strength, each in _BITS.items()}
+            bits = {strength: mask_of(number, strength) for strength in _BITS}
             for strength, words in term.stand_ins.items():
                 _add(self.masks, words, bits[strength])
             for word, strength in term.words.items():

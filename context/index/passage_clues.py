@@ -12,7 +12,7 @@ from .matching import Matcher, Weights, mask_of
 from .passages import CODE, TITLE_SEPARATOR, Passage
 from .query import Query
 from .store import Source, topic
-from .terms import EXACT, damped_weights
+from .terms import EXACT, damped_weights, total_weight
 
 _SHARE_OF_A_NAME = 0.8
 _API_ENTRY = lazy(r"\s*+(?:\.\. [\w:]+:: |#+ .*\w\(|--?\w|=item |\*\S+\*\s)")
@@ -70,7 +70,7 @@ class Reading(Struct, gc=False):
 class PassageReader:
     def __init__(self, query: Query) -> None:
         self.query = query
-        total = sum(term.weight for term in query.terms if not term.bonus) or 1.0
+        total = total_weight(query.terms)
         self.weights = Weights(damped_weights(query.terms))
         self.matcher = Matcher(query.terms, self.weights)
         self.shares = Weights([0 if term.bonus else term.weight / total for term in query.terms])
@@ -99,8 +99,7 @@ class PassageReader:
     def read(self, key: int, passage: Passage, source: Source, promise: tuple[float, ...]) -> Reading:
         _, content, opens, title, text = passage
         weights, matcher = self.weights, self.matcher
-        above, _, name = title.rpartition(TITLE_SEPARATOR)
-        name = name.partition("(")[0]
+        above, name = title.rpartition(TITLE_SEPARATOR)[0], passage.name
         if id(source) not in self._labels:
             self._labels[id(source)] = self._read_label(source)
         in_label, label_length, is_test, size = self._labels[id(source)]

@@ -51,7 +51,7 @@ def _near(word: str, counts: dict[str, int]) -> list[tuple[int, int, str]]:
 
 
 def correction(corpus: Corpus, word: str) -> tuple[int, str] | None:
-    """The nearest indexed word, and of equally near ones the most used, after the number of slips."""
+    """The nearest indexed word, and of equally near ones the likeliest, after the number of slips."""
     if not _SHORTEST <= len(word) <= _LONGEST or sum(map(str.isalpha, word)) < max(_SHORTEST, len(word) - 3):
         return None
     # Reading the whole vocabulary would take longer than the rest of the search, so look nearby first.

@@ -86,8 +86,12 @@ class Term:
         return self.is_code and bool(self.fragments)
 
 
+def total_weight(terms: list[Term]) -> float:
+    return sum(term.weight for term in terms if not term.bonus) or 1.0
+
+
 def damped_weights(terms: list[Term]) -> list[float]:
-    total = sum(term.weight for term in terms if not term.bonus) or 1.0
+    total = total_weight(terms)
     return [term.weight / total**DAMPING for term in terms]
 
 

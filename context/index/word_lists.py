@@ -31,10 +31,6 @@ class Family(NamedTuple):
     in_title: bytes
     in_text: bytes
 
-    @property
-    def size(self) -> int:
-        return len(self.in_text) // array(ID).itemsize
-
 
 def _is_outdated(db: sqlite3.Connection) -> bool:
     size = counter(db, "passages")
