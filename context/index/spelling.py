@@ -27,8 +27,15 @@ def _slips_at_the_start(word: str) -> set[str]:
     return slips
 
 
+def _digits(word: str) -> str:
+    return "".join(filter(str.isdigit, word))
+
+
 def _is_plausible(typed: str, meant: str) -> bool:
     """Changing one letter of a short word gives another word more often than a typo: `gold` is not `sold`."""
+    # Another number is another thing: `worker13` is not `worker12`.
+    if _digits(typed) and _digits(typed) != _digits(meant):
+        return False
     if sorted(typed) == sorted(meant) or len(typed) >= _SHORTEST_WITH_TWO_SLIPS:
         return True
     return typed[0] == meant[0] and (len(typed) > _SHORTEST or len(meant) > len(typed))

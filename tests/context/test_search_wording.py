@@ -100,6 +100,12 @@ def test_the_word_itself_goes_before_its_synonym(project, word, synonym):
     assert project.labels(word, limit=1) == ["b.md"]
 
 
+def test_only_the_letters_of_a_name_with_a_number_are_respelled(project):
+    project.add({"a.md": "At noon worker12 crashed.\n", "b.md": "Call b64encode on it.\n"})
+    assert project.labels("b64encdoe") == ["b.md"]
+    assert [project.search(name) for name in ("worker13", "worker21")] == [NO_MATCH] * 2
+
+
 def test_a_word_of_the_thesaurus_is_no_typo(project):
     project.add({"a.md": "The holder is made of brass.\n", "b.md": "The directory is empty.\n"})
     assert project.labels("folder") == ["b.md"]
